@@ -1,0 +1,59 @@
+package schema
+
+import "time"
+
+// Config is a configuration file as [Load] reads it. It is complete in itself,
+// and travels as JSON to the recorder and into the run's file.
+type Config struct {
+	Recording Recording `json:"recording"`
+	Stop      Stop      `json:"stop,omitzero"`
+	Serve     Serve     `json:"-"`
+}
+
+// Recording is the [recording] table.
+type Recording struct {
+	ChunkRows       int           `json:"chunk_rows"`       // 0 chooses by the number of channels
+	Compression     int           `json:"compression"`      // deflate level, 0 to 9
+	RingSize        int           `json:"ring_size"`        // bytes, rounded up to a power of two; 64 KiB to 4 GiB
+	FullWait        time.Duration `json:"full_wait"`        // how long a call waits, once, for room in the ring
+	SyncInterval    time.Duration `json:"sync_interval"`    // 0 turns the journal's periodic sync off
+	PublishInterval time.Duration `json:"publish_interval"` // least time between two publishings
+	PublishRate     int           `json:"publish_rate"`     // bytes a second that publishing may copy, on average
+	OwnerTimeout    time.Duration `json:"owner_timeout"`    // silence after which an owner or a producer counts as dead
+	RecorderTimeout time.Duration `json:"recorder_timeout"` // silence after which open, sync and close give up
+}
+
+// Stop is the [stop] table: when to ask the solver to stop.
+type Stop struct {
+	Rules []string `json:"rules,omitempty"`
+	Any   bool     `json:"any,omitempty"` // one rule is enough, instead of all
+}
+
+// Serve is the [serve] table, for the standalone recorder.
+type Serve struct {
+	Dir          string
+	Listen       []string
+	Key          string // the recorder's secret key file
+	Allow        string // a file or folder of the producers' public keys
+	Insecure     bool
+	Metrics      string // host:port of the metrics and the health check
+	MaxProducers int
+	MaxRuns      int
+}
+
+// DefaultConfig returns what applies without a file.
+func DefaultConfig() *Config {
+	return &Config{
+		Recording: Recording{
+			Compression:     1,
+			RingSize:        16 << 20,
+			FullWait:        10 * time.Second,
+			SyncInterval:    time.Second,
+			PublishInterval: 2 * time.Second,
+			PublishRate:     128 << 10,
+			OwnerTimeout:    time.Minute,
+			RecorderTimeout: 5 * time.Second,
+		},
+		Serve: Serve{MaxProducers: 4096, MaxRuns: 256},
+	}
+}
