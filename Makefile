@@ -1,0 +1,53 @@
+# make demo      build, then record a small flow solver
+# make test      run the Go and end-to-end tests
+# make lint      run every linter
+# make install   install under $(DESTDIR)$(PREFIX)
+#
+# The build folder is laid out like an installed prefix.
+
+PREFIX ?= /usr/local
+BUILD  ?= build
+GO     ?= go
+# Debian's Python packages belong to this interpreter, whatever is on PATH.
+PYTHON ?= /usr/bin/python3
+
+SIMREC := $(BUILD)/bin/simrec
+
+.DELETE_ON_ERROR:
+.PHONY: build test lint install clean build-packages test-packages
+
+build: $(SIMREC)
+
+build-packages:
+	@scripts/packages.sh build
+
+test-packages: build-packages
+	@scripts/packages.sh test
+
+GO_SOURCES := go.mod $(shell find cmd ingest internal monitor recorder schema writer \
+	-name node_modules -prune -o -name testdata -prune -o -type f ! -name '*_test.go' -print 2>/dev/null)
+
+$(SIMREC): $(GO_SOURCES) | build-packages
+	@command -v $(GO) >/dev/null || { echo "This needs Go 1.26 or later: see docs/install.md." >&2; exit 1; }
+	$(GO) build -o $@ ./cmd/simrec
+	@touch $@
+
+-include monitor/web/web.mk bench/bench.mk tests/torture.mk
+
+test: test-packages build
+	$(GO) test -race ./...
+	$(PYTHON) -m pytest
+
+lint: build-packages $(if $(wildcard monitor/web/web.mk),web-lint)
+	@scripts/packages.sh lint
+	"$$(scripts/tool.sh golangci-lint)" run
+	"$$(scripts/tool.sh ruff)" check
+	"$$(scripts/tool.sh ruff)" format --check
+	git ls-files '*.py' ':!tests' | xargs -r "$$(scripts/tool.sh mypy)"
+	git ls-files '*.sh' .ci/run | xargs shellcheck
+
+install: build
+	install -D $(SIMREC) "$(DESTDIR)$(PREFIX)/bin/simrec"
+
+clean:
+	rm -rf $(BUILD) dist

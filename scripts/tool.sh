@@ -1,0 +1,25 @@
+#!/bin/sh
+# Prints the path of a pinned tool that Debian lacks, first installing it from
+# conda-forge into the user's cache. Exits with 3 if there is no micromamba.
+#
+# Usage: scripts/tool.sh golangci-lint|ruff|mypy|h5dump|fpm
+set -eu
+
+case $1 in
+golangci-lint) spec=golangci-lint=2.12.2 ;;
+ruff) spec=ruff=0.16.9 ;;
+mypy) spec=mypy=1 ;;
+h5dump) spec=hdf5=1.8.18 ;;
+fpm) spec=fortran-fpm=0 ;;
+*) echo "$0: unknown tool $1" >&2 && exit 2 ;;
+esac
+
+prefix=${XDG_CACHE_HOME:-$HOME/.cache}/simrec/$(echo "$spec" | tr '=' '-')
+if [ ! -x "$prefix/bin/$1" ]; then
+	if ! command -v micromamba >/dev/null; then
+		echo "$0: $spec comes from conda-forge: install micromamba" >&2
+		exit 3
+	fi
+	micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$spec" >&2
+fi
+echo "$prefix/bin/$1"
