@@ -1,0 +1,56 @@
+// Package safetext keeps users' text from acting as anything but text.
+package safetext
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Terminal returns s with whatever a terminal would act on written as a Go
+// escape, such as \x1b or \n: control characters, marks that reorder or break
+// a line, and bytes that are not UTF-8. The result is one line.
+func Terminal(s string) string {
+	var out strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if isActive(r) || r == utf8.RuneError && size == 1 {
+			quoted := strconv.QuoteToASCII(s[:size])
+			out.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			out.WriteString(s[:size])
+		}
+		s = s[size:]
+	}
+	return out.String()
+}
+
+// Cell returns s as a spreadsheet's cell should hold it: as [Terminal] does,
+// and behind an apostrophe if it would otherwise be read as a formula.
+func Cell(s string) string {
+	s = Terminal(s)
+	if first, _ := utf8.DecodeRuneInString(strings.TrimSpace(s)); strings.ContainsRune("=+-@＝＋－＠", first) {
+		return "'" + s
+	}
+	return s
+}
+
+// JSON returns encoded JSON with the same meaning that is safe to show in a
+// terminal. Encoders escape only the ASCII control characters.
+func JSON(encoded []byte) []byte {
+	out := make([]byte, 0, len(encoded))
+	for _, r := range string(encoded) {
+		if r >= unicode.MaxASCII && isActive(r) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return out
+}
+
+func isActive(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
