@@ -1,0 +1,136 @@
+package schema
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxConfigBytes = 1 << 20
+	maxStopRules   = 256
+)
+
+// Load reads a configuration file; "" gives [DefaultConfig]. An error is an
+// [ErrConfig] that lists every fault, one a line.
+func Load(path string) (*Config, error) {
+	c := DefaultConfig()
+	if path == "" {
+		return c, nil
+	}
+	text, err := readText(path)
+	if err != nil {
+		return nil, ErrConfig.Errorf("cannot read the configuration: %w", err)
+	}
+	doc := &document{name: path, dir: filepath.Dir(path)}
+	if top, ok := doc.parse(text); ok {
+		top.read(fields{"recording": c.Recording.read, "stop": c.Stop.read, "serve": c.Serve.read})
+	}
+	if len(doc.faults) > 0 {
+		return nil, ErrConfig.Errorf("%s", strings.Join(doc.faults, "\n"))
+	}
+	return c, nil
+}
+
+func readText(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxConfigBytes+1))
+	if len(data) > maxConfigBytes {
+		return "", fmt.Errorf("%s is larger than the limit of %s: is it the right file?", path, formatSize(maxConfigBytes))
+	}
+	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
+}
+
+// Validate checks a Config that did not come from [Load].
+func (c *Config) Validate() error {
+	for _, s := range c.Recording.settings() {
+		if err := s.check(s.value); err != nil {
+			return ErrConfig.Errorf("recording.%s: %w", s.key, err)
+		}
+	}
+	if err := c.Stop.validate(); err != nil {
+		return ErrConfig.Errorf("stop.rules: %w", err)
+	}
+	return nil
+}
+
+func (r *Recording) settings() []setting {
+	const year = 365 * 24 * time.Hour
+	return []setting{
+		bounded("chunk_rows", count, &r.ChunkRows, 0, MaxChunkRows),
+		bounded("compression", count, &r.Compression, 0, 9),
+		bounded("ring_size", byteSize, &r.RingSize, 64<<10, 4<<30),
+		bounded("full_wait", duration, &r.FullWait, 0, 24*time.Hour),
+		bounded("sync_interval", duration, &r.SyncInterval, 0, year),
+		bounded("publish_interval", duration, &r.PublishInterval, 0, year),
+		bounded("publish_rate", byteSize, &r.PublishRate, 1, 1<<40),
+		bounded("owner_timeout", duration, &r.OwnerTimeout, 10*time.Millisecond, year),
+		bounded("recorder_timeout", duration, &r.RecorderTimeout, 10*time.Millisecond, 24*time.Hour),
+	}
+}
+
+func (r *Recording) read(table node) {
+	known := fields{}
+	for _, s := range r.settings() {
+		known[s.key] = s.read
+	}
+	table.read(known)
+}
+
+func (s *Stop) read(table node) {
+	table.read(fields{
+		"rules": func(n node) { s.Rules = n.texts(); n.check(s.validate()) },
+		"any":   boolInto(&s.Any),
+	})
+}
+
+func (s *Stop) validate() error {
+	if len(s.Rules) > maxStopRules {
+		return fmt.Errorf("there are %d rules and the limit is %d", len(s.Rules), maxStopRules)
+	}
+	return nil
+}
+
+func (s *Serve) read(table node) {
+	table.read(fields{
+		"dir":      pathInto(&s.Dir),
+		"listen":   func(n node) { s.Listen = n.texts() },
+		"key":      pathInto(&s.Key),
+		"allow":    pathInto(&s.Allow),
+		"insecure": boolInto(&s.Insecure),
+		"metrics": func(n node) {
+			s.Metrics, _ = n.text()
+			if _, _, err := net.SplitHostPort(s.Metrics); err != nil && s.Metrics != "" {
+				n.failf(`expected a host and a port, such as "127.0.0.1:9464"`)
+			}
+		},
+		"max_producers": bounded("", count, &s.MaxProducers, 1, 1<<20).read,
+		"max_runs":      bounded("", count, &s.MaxRuns, 1, 1<<20).read,
+	})
+}
+
+func pathInto(target *string) func(node) {
+	return func(n node) {
+		if *target, _ = n.text(); *target != "" {
+			*target = n.doc.resolve(*target)
+		}
+	}
+}
+
+func (d *document) resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(d.dir, path)
+}
