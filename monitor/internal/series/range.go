@@ -1,0 +1,112 @@
+package series
+
+import "math"
+
+const (
+	// startShare is the part of the axis in which a spike counts as start-up.
+	startShare = 0.08
+	// margin is the room above and below the data, as a share of its range.
+	margin = 0.05
+	// largest keeps sums and differences of a range's ends finite.
+	largest = 1e307
+	// finest is the narrowest range, against its size, that can be divided into pixels.
+	finest = 1e-12
+)
+
+// Range is a closed interval.
+type Range struct{ Min, Max float64 }
+
+// Nothing returns the empty range, which leaves any other unchanged in a union.
+func Nothing() Range { return Range{math.Inf(1), math.Inf(-1)} }
+
+// Empty reports whether r holds no number.
+func (r Range) Empty() bool { return !(r.Min <= r.Max) }
+
+// Contains reports whether v lies in r.
+func (r Range) Contains(v float64) bool { return r.Min <= v && v <= r.Max }
+
+// Union returns the least range that holds both.
+func (r Range) Union(other Range) Range { return Range{min(r.Min, other.Min), max(r.Max, other.Max)} }
+
+// Span returns the length of r.
+func (r Range) Span() float64 { return r.Max - r.Min }
+
+// Fraction returns where v lies, from 0 at Min to 1 at Max.
+func (r Range) Fraction(v float64, log bool) float64 {
+	if log {
+		r, v = r.log10(), math.Log10(v)
+	}
+	return (v/2 - r.Min/2) / (r.Max/2 - r.Min/2)
+}
+
+// Drawable returns r, or a range around it if it is empty, a point or too vast to compute with.
+func (r Range) Drawable() Range {
+	if r.Empty() {
+		return Range{0, 1}
+	}
+	r = Range{min(max(r.Min, -largest), largest), min(max(r.Max, -largest), largest)}
+	size := max(-r.Min, r.Max)
+	switch {
+	case size < 1/largest/finest:
+		return Range{-1, 1}
+	case r.Span() == 0:
+		return r.widen(size / 10)
+	case r.Span() < size*finest:
+		return r.widen(size * finest / 2)
+	default:
+		return r
+	}
+}
+
+func (r Range) widen(by float64) Range { return Range{r.Min - by, r.Max + by} }
+
+func (r Range) log10() Range { return Range{math.Log10(r.Min), math.Log10(r.Max)} }
+
+// YRange returns a range, with some room to spare, for the parts of the lines
+// that lie over a range of the axis. With skipStart, a spike near the start
+// runs off the chart instead of flattening the rest.
+func YRange(lines []Line, over Range, log, skipStart bool) Range {
+	all, late, neighbours := Nothing(), Nothing(), Nothing()
+	for _, line := range lines {
+		for i, y := range line.Y {
+			if log {
+				y = math.Log10(y)
+			}
+			switch x, point := line.X[i], (Range{y, y}); {
+			case !finite(y):
+			case !over.Contains(x):
+				neighbours = neighbours.Union(point)
+			case over.Fraction(x, false) >= startShare:
+				late = late.Union(point)
+				fallthrough
+			default:
+				all = all.Union(point)
+			}
+		}
+	}
+	if !(all.Span() > 0) {
+		all = all.Union(neighbours)
+	}
+	if skipStart && late.Span() > 0 {
+		// A settled value's last digits are not worth the whole chart.
+		room := max(late.Span(), max(-late.Min, late.Max)/1000)
+		if all.Max > late.Max+room {
+			all.Max = late.Max + room/4
+		}
+		if all.Min < late.Min-room {
+			all.Min = late.Min - room/4
+		}
+	}
+	if log && all.Span() == 0 {
+		all = all.widen(1)
+	}
+	all = all.Drawable()
+	all = all.widen(all.Span() * margin)
+	if log {
+		limit := math.Log10(largest)
+		return Range{math.Pow(10, min(max(all.Min, -limit), limit-1)), math.Pow(10, max(min(all.Max, limit), 1-limit))}
+	}
+	return all
+}
+
+func finite(v float64) bool { return v-v == 0 }
