@@ -7,6 +7,7 @@ import "time"
 type Config struct {
 	Recording Recording `json:"recording"`
 	Stop      Stop      `json:"stop,omitzero"`
+	Layout    Layout    `json:"layout,omitzero"`
 	Serve     Serve     `json:"-"`
 }
 

@@ -1,11 +1,14 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,28 +18,92 @@ import (
 
 const (
 	maxConfigBytes = 1 << 20
+	maxConfigFiles = 32
 	maxStopRules   = 256
 )
 
-// Load reads a configuration file; "" gives [DefaultConfig]. An error is an
-// [ErrConfig] that lists every fault, one a line.
+// Load reads a configuration file, or a preset by its name; "" gives
+// [DefaultConfig]. It captures the host, user and environment variables that the
+// layout names. An error is an [ErrConfig] that lists every fault, one a line.
 func Load(path string) (*Config, error) {
-	c := DefaultConfig()
+	l := loader{config: DefaultConfig(), finished: map[string]bool{}}
 	if path == "" {
-		return c, nil
+		return l.config, nil
 	}
-	text, err := readText(path)
-	if err != nil {
+	if err := l.load(path, &document{}); err != nil {
 		return nil, ErrConfig.Errorf("cannot read the configuration: %w", err)
 	}
-	doc := &document{name: path, dir: filepath.Dir(path)}
+	if len(l.faults) > 0 {
+		return nil, ErrConfig.Errorf("%s", strings.Join(l.faults, "\n"))
+	}
+	l.config.Layout.capture()
+	return l.config, l.config.Validate()
+}
+
+// loader merges a file and those that it extends.
+type loader struct {
+	config   *Config
+	finished map[string]bool // by file; false while it is being read
+	faults   []string
+}
+
+func (l *loader) load(name string, parent *document) error {
+	doc := &document{name: name, preset: slices.Contains(Presets(), name)}
+	if !doc.preset {
+		doc.name = parent.resolve(name)
+		doc.dir = filepath.Dir(doc.name)
+	}
+	switch finished, seen := l.finished[doc.name]; {
+	case finished:
+		return nil
+	case seen:
+		return fmt.Errorf("%s extends itself", doc.name)
+	case len(l.finished) == maxConfigFiles:
+		return fmt.Errorf("more files are extended than the limit of %d", maxConfigFiles)
+	}
+	text, err := doc.text()
+	if err != nil {
+		return err
+	}
+	l.finished[doc.name] = false
 	if top, ok := doc.parse(text); ok {
-		top.read(fields{"recording": c.Recording.read, "stop": c.Stop.read, "serve": c.Serve.read})
+		l.read(top)
 	}
-	if len(doc.faults) > 0 {
-		return nil, ErrConfig.Errorf("%s", strings.Join(doc.faults, "\n"))
+	l.finished[doc.name], l.faults = true, append(l.faults, doc.faults...)
+	return nil
+}
+
+func (l *loader) read(top node) {
+	for _, n := range top.children() {
+		if n.name() == "extends" {
+			for _, name := range n.texts() {
+				n.check(l.load(name, n.doc))
+			}
+		}
 	}
-	return c, nil
+	c := l.config
+	top.read(fields{
+		"extends":   func(node) {}, // read above, as all else overrides it
+		"recording": c.Recording.read,
+		"stop":      c.Stop.read,
+		"serve":     c.Serve.read,
+		"run":       func(n node) { c.Layout.readRule(n, runLevel, "") },
+		"group":     c.Layout.ruleReader(groupLevel),
+		"stream":    c.Layout.ruleReader(streamLevel),
+		"channel":   c.Layout.ruleReader(channelLevel),
+	})
+}
+
+func (d *document) text() (string, error) {
+	if d.preset {
+		data, err := embedded.ReadFile("presets/" + d.name + ".toml")
+		return string(data), err
+	}
+	text, err := readText(d.name)
+	if errors.Is(err, fs.ErrNotExist) && filepath.Ext(d.name) == "" {
+		err = fmt.Errorf("%w; if a preset is meant, %s", err, suggest(filepath.Base(d.name), Presets()))
+	}
+	return text, err
 }
 
 func readText(path string) (string, error) {
@@ -61,6 +128,9 @@ func (c *Config) Validate() error {
 	}
 	if err := c.Stop.validate(); err != nil {
 		return ErrConfig.Errorf("stop.rules: %w", err)
+	}
+	if err := c.Layout.validate(); err != nil {
+		return ErrConfig.Errorf("layout: %w", err)
 	}
 	return nil
 }

@@ -26,6 +26,7 @@ const (
 type document struct {
 	name   string // as messages give it
 	dir    string // where its relative paths start
+	preset bool
 	meta   toml.MetaData
 	order  map[string]int // of each key's first appearance
 	faults []string
@@ -137,7 +138,7 @@ func (n node) children() []node {
 	values, ok := n.value.(map[string]any)
 	var raws map[string]toml.Primitive
 	if !ok || n.doc.meta.PrimitiveDecode(n.raw, &raws) != nil {
-		n.failf("expected a table, as in [%s]", n.key)
+		n.failf("expected a table, with single brackets as in [%.200s]", n.key)
 		return nil
 	}
 	children := make([]node, 0, len(raws))

@@ -1,0 +1,170 @@
+package schema
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Demand is what a layout wants of one attribute of one object. Value wins
+// over the producer's calls, and those win over Default.
+type Demand struct {
+	Name           string
+	Value, Default Value // of Type 0 if there is none
+	Required       bool
+	Varies         bool  // Value depends on the rows, or on the recorder's version
+	Fault          error // why the layout's own value cannot be used
+
+	rule attributeRule
+}
+
+// Fit converts a producer's value to the type that the layout wants.
+func (d *Demand) Fit(v Value) (Value, error) { return d.rule.Form.convert(v) }
+
+// Demands returns the attributes of an object, in the order of the rules.
+func (c *Config) Demands(o *Object, facts Facts) []Demand {
+	var rules []attributeRule
+	if o.IsChannel() {
+		settings := c.Layout.settings(o)
+		rules = []attributeRule{
+			describe("units", "${unit}", settings.Unit != ""),
+			describe("long_name", "${description}", settings.Description != ""),
+		}
+	}
+	for r := range c.Layout.rulesFor(o) {
+		rules = override(rules, r.Attributes...)
+	}
+	demands := make([]Demand, len(rules))
+	for i, a := range rules {
+		demands[i] = a.resolve(&scope{Object: o, Facts: facts, layout: &c.Layout})
+	}
+	return demands
+}
+
+// describe returns the rule for an attribute that xarray and netCDF look for.
+func describe(name, template string, ruled bool) attributeRule {
+	v := constant(template)
+	if ruled {
+		return attributeRule{Name: name, Value: &v}
+	}
+	return attributeRule{Name: name, Default: &v}
+}
+
+func (a *attributeRule) resolve(s *scope) Demand {
+	d := Demand{Name: a.Name, Required: a.Required == fromLayout || a.Required == fromSolverCall, rule: *a}
+	if d.Value, d.Fault = expand(a.Value, s); d.Value.Type != 0 {
+		if d.Value, d.Fault = d.Fit(d.Value); d.Fault != nil {
+			d.Value = Value{}
+		}
+	}
+	d.Varies = s.varies
+	fallback, err := expand(a.Default, s)
+	if fallback.Type != 0 {
+		// Words such as "not specified" may stand in for a value of any type.
+		if converted, misfit := d.Fit(fallback); misfit == nil {
+			d.Default = converted
+		} else if fallback.Type == Text && !fallback.Array {
+			d.Default = fallback
+		} else {
+			err = misfit
+		}
+	}
+	if d.Fault == nil {
+		d.Fault = err
+	}
+	return d
+}
+
+// Missing returns an [ErrLayout] if required attributes will be absent, or
+// values do not fit their types: the run's for nil, else a placed stream's.
+func (c *Config) Missing(s *Stream) error {
+	if len(c.Layout.Rules) == 0 {
+		return nil
+	}
+	subject, objects := "the run", Objects(nil)
+	if s != nil {
+		subject, objects = fmt.Sprintf("%q", s.Name), Objects([]*Stream{s})[1:]
+	} else {
+		objects[0].first = "to come"
+	}
+	facts := Facts{
+		SimrecVersion: "0", HDF5Version: "0",
+		StepSize: func(*Stream) float64 { return math.NaN() },
+		Text:     func(string, string) string { return "" },
+	}
+	var gaps []string
+	places := map[string][]string{}
+	for _, o := range objects {
+		for _, d := range c.Demands(&o, facts) {
+			if gap := d.gap(&c.Layout); gap != "" {
+				if places[gap] == nil {
+					gaps = append(gaps, gap)
+				}
+				places[gap] = append(places[gap], o.Path)
+			}
+		}
+	}
+	if len(gaps) == 0 {
+		return nil
+	}
+	return ErrLayout.Errorf("%s is recorded without attributes that the layout requires; give them in the layout file: %s",
+		subject, listGaps(gaps, places))
+}
+
+// gap says what is known to be wrong before the producer has made its calls.
+func (d *Demand) gap(l *Layout) string {
+	switch {
+	case d.Fault != nil && !d.Varies:
+		return fmt.Sprintf("%s (%v)", d.Name, d.Fault)
+	case d.rule.Required != fromLayout || d.Value.Type != 0 || d.Default.Type != 0 || d.Fault != nil:
+		return ""
+	}
+	for _, v := range d.rule.templates() {
+		for _, name := range variablesIn(strings.Join(v.Texts, "\n")) {
+			if key, ok := strings.CutPrefix(name, environmentPrefix); ok && l.Captured[name] == "" {
+				return fmt.Sprintf("%s ($%s is not set)", d.Name, key)
+			}
+		}
+	}
+	return d.Name
+}
+
+// listGaps puts together the gaps that the same objects have.
+func listGaps(gaps []string, places map[string][]string) string {
+	const most = 3
+	var clauses []string
+	for len(gaps) > 0 {
+		paths, n := places[gaps[0]], 1
+		for n < len(gaps) && slices.Equal(places[gaps[n]], paths) {
+			n++
+		}
+		where := strings.Join(paths[:min(len(paths), most)], ", ")
+		if len(paths) > most {
+			where += fmt.Sprintf(" and %d more", len(paths)-most)
+		}
+		clauses, gaps = append(clauses, strings.Join(gaps[:n], ", ")+" on "+where), gaps[n:]
+	}
+	return strings.Join(clauses, "; ")
+}
+
+// Unfilled describes the required attributes that no rule gives a value or a
+// default, whatever the streams are called.
+func (l *Layout) Unfilled() []string {
+	var unfilled []string
+	for i, r := range l.Rules {
+		for _, a := range r.Attributes {
+			settled := func(other rule, later bool) bool {
+				return other.Level == r.Level && slices.ContainsFunc(other.Attributes, func(b attributeRule) bool {
+					return b.Name == a.Name && (len(b.templates()) > 0 || later && (b.Omit || b.Required != ""))
+				})
+			}
+			if a.Required == fromLayout && r.Level != runLevel &&
+				!slices.ContainsFunc(l.Rules[:i+1], func(other rule) bool { return settled(other, false) }) &&
+				!slices.ContainsFunc(l.Rules[i+1:], func(other rule) bool { return settled(other, true) }) {
+				unfilled = append(unfilled, fmt.Sprintf("%v requires %s, and no rule gives it a value", &r, a.Name))
+			}
+		}
+	}
+	return unfilled
+}

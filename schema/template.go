@@ -1,0 +1,291 @@
+package schema
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/user"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Facts are the values that only the recorder knows.
+type Facts struct {
+	Started       time.Time
+	SimrecVersion string
+	HDF5Version   string
+	// StepSize returns the distance between the values of a stream's axis, or
+	// NaN. It is called only if the layout asks.
+	StepSize func(*Stream) float64
+	// Text returns a text attribute that the file has already, or "".
+	Text func(path, name string) string
+}
+
+// scope is what a template is expanded in. In the zero one, no variable has a value.
+type scope struct {
+	*Object
+	Facts
+	layout *Layout
+	varies bool // a variable was used that another recorder could give differently
+}
+
+// variable is what ${name} stands for. An empty text or list counts as no value.
+type variable struct {
+	levels []level // nil for all
+	inPath bool
+	varies bool
+	value  func(*scope) any
+}
+
+var (
+	forStreams  = []level{streamLevel}
+	forChannels = []level{channelLevel}
+	forBoth     = []level{streamLevel, channelLevel}
+)
+
+var variables = map[string]variable{
+	"host":           {inPath: true, value: func(s *scope) any { return s.layout.Captured["host"] }},
+	"user":           {inPath: true, value: func(s *scope) any { return s.layout.Captured["user"] }},
+	"start_time":     {value: func(s *scope) any { return s.Started.UTC().Format(time.RFC3339) }},
+	"simrec_version": {varies: true, value: func(s *scope) any { return s.SimrecVersion }},
+	"hdf5_version":   {varies: true, value: func(s *scope) any { return s.HDF5Version }},
+	"first_group":    {levels: []level{runLevel, groupLevel}, value: func(s *scope) any { return s.first }},
+
+	"stream": {levels: forBoth, inPath: true, value: func(s *scope) any { return groupName(s.stream) }},
+	"flat_stream": {levels: forBoth, inPath: true, value: func(s *scope) any {
+		return strings.ReplaceAll(groupName(s.stream), "/", "_")
+	}},
+	"axis": {levels: forBoth, value: func(s *scope) any {
+		if axis := s.axis(); axis != nil {
+			return s.link(axis)
+		}
+		return nil
+	}},
+	"axis_reference": {levels: forBoth, value: func(s *scope) any {
+		if axis := s.axis(); axis != nil {
+			return Value{Type: Reference, Texts: []string{axis.Path}}
+		}
+		return nil
+	}},
+	"step_size": {levels: forBoth, varies: true, value: func(s *scope) any {
+		if s.stream.Standalone {
+			return nil
+		}
+		return s.StepSize(s.stream)
+	}},
+
+	"signals": {levels: forStreams, value: func(s *scope) any { return s.signalsBut(nil) }},
+	"signal":  {levels: forStreams, value: func(s *scope) any { return s.link(s.signal()) }},
+	"other_signals": {levels: forStreams, value: func(s *scope) any {
+		if s.stream.Standalone { // they need not be as long as the main one
+			return nil
+		}
+		return s.signalsBut(s.signal())
+	}},
+	"signal_scale": {levels: forStreams, value: func(s *scope) any {
+		if scale := s.signal().Scale; scale != ScaleLog10 {
+			return string(scale)
+		}
+		return string(ScaleLinear)
+	}},
+
+	"channel": {levels: forChannels, inPath: true, value: func(s *scope) any { return s.stream.Channels[s.channel].Name }},
+	"unit": {levels: forChannels, value: func(s *scope) any {
+		return cmp.Or(s.layout.settings(s.Object).Unit, s.Text(s.Path, "units"), s.stream.Channels[s.channel].Unit)
+	}},
+	"description": {levels: forChannels, value: func(s *scope) any {
+		return cmp.Or(s.layout.settings(s.Object).Description, s.Text(s.Path, "long_name"), s.stream.Channels[s.channel].Description)
+	}},
+}
+
+func (s *scope) signals() []Channel {
+	if s.stream.Standalone {
+		return s.stream.Channels
+	}
+	return s.stream.Channels[1:]
+}
+
+// signal returns the channel to show first.
+func (s *scope) signal() *Channel {
+	signals, pattern := s.signals(), s.layout.settings(s.Object).Signal
+	if len(signals) == 0 {
+		return &s.stream.Channels[0]
+	}
+	return &signals[max(slices.IndexFunc(signals, func(c Channel) bool { return Match(pattern, c.Name) }), 0)]
+}
+
+func (s *scope) signalsBut(excluded *Channel) (links []string) {
+	signals := s.signals()
+	for i := range signals {
+		if &signals[i] != excluded {
+			links = append(links, s.link(&signals[i]))
+		}
+	}
+	return links
+}
+
+const environmentPrefix = "env:"
+
+func findVariable(name string) (variable, bool) {
+	if strings.HasPrefix(name, environmentPrefix) && name != environmentPrefix {
+		return variable{inPath: true, value: func(s *scope) any { return s.layout.Captured[name] }}, true
+	}
+	v, ok := variables[name]
+	return v, ok
+}
+
+func (s *scope) lookUp(name string) (Value, bool) {
+	v, ok := findVariable(name)
+	if !ok || s.Object == nil {
+		return Value{}, false
+	}
+	s.varies = s.varies || v.varies
+	switch value := v.value(s).(type) {
+	case nil:
+		return Value{}, false
+	case Value:
+		return value, true
+	case string:
+		return constant(value), value != ""
+	default:
+		converted := constant(value)
+		return converted, converted.Len() > 0
+	}
+}
+
+// placeholder matches ${name}, even if it is not closed, and the escape $${.
+var placeholder = regexp.MustCompile(`\$\$\{|\$\{[^}]*\}?`)
+
+func variableIn(match string) (name string, ok bool) {
+	name, ok = strings.CutPrefix(match, "${")
+	return strings.TrimSuffix(name, "}"), ok
+}
+
+func variablesIn(template string) (names []string) {
+	for _, match := range placeholder.FindAllString(template, -1) {
+		if name, ok := variableIn(match); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func checkTemplate(template string, at level) error {
+	for _, name := range variablesIn(template) {
+		switch v, ok := findVariable(name); {
+		case !strings.Contains(template, "${"+name+"}"):
+			return errors.New("a ${ is not closed: add the }, or write $${ for the text itself")
+		case !ok && name == strings.ToUpper(name):
+			return fmt.Errorf("unknown variable ${%.60s}: for one from the environment, write ${env:%.60[1]s}", name)
+		case !ok:
+			return fmt.Errorf("unknown variable ${%.60s}: %s", name, suggest(name, slices.Sorted(maps.Keys(variables))))
+		case v.levels != nil && !slices.Contains(v.levels, at):
+			return fmt.Errorf("${%s} has no value for a %s: use it under [%s]", name, at, v.levels[0])
+		}
+	}
+	return nil
+}
+
+func checkPathTemplate(template string, at level) error {
+	if err := checkTemplate(template, at); err != nil || template == "" {
+		return err
+	}
+	for _, name := range variablesIn(template) {
+		if v, _ := findVariable(name); !v.inPath {
+			return fmt.Errorf("${%s} cannot be part of a path", name)
+		}
+	}
+	return CheckPath(strings.TrimPrefix(template, "/"))
+}
+
+// expandText reports false if a variable has no value.
+func expandText(template string, s *scope) (string, bool) {
+	if !strings.Contains(template, "${") {
+		return template, true
+	}
+	complete, size := true, 0
+	return placeholder.ReplaceAllStringFunc(template, func(match string) string {
+		name, isVariable := variableIn(match)
+		if !isVariable {
+			return match[1:]
+		}
+		if size > MaxAttributeBytes { // it will be refused as it is
+			return ""
+		}
+		v, ok := s.lookUp(name)
+		text := strings.Join(v.strings(), ", ")
+		complete, size = complete && ok, size+len(text)+1
+		return text
+	}), complete
+}
+
+// expand returns the zero Value if a variable has none. A text that is one
+// variable and no more takes that variable's type.
+func expand(template *Value, s *scope) (Value, error) {
+	if template == nil {
+		return Value{}, nil
+	}
+	if template.Type != Text {
+		return *template, nil
+	}
+	parts, size := make([]Value, len(template.Texts)), 0
+	for i, text := range template.Texts {
+		var ok bool
+		if name, isVariable := variableIn(text); isVariable && strings.IndexByte(text, '}') == len(text)-1 {
+			parts[i], ok = s.lookUp(name)
+		} else if text, ok = expandText(text, s); ok {
+			parts[i] = constant(text)
+		}
+		if !ok {
+			return Value{}, nil
+		}
+		for _, text := range parts[i].Texts {
+			if size += len(text) + 1; size > MaxAttributeBytes+1 {
+				return Value{}, fmt.Errorf("the value is larger than the limit of %s", formatSize(MaxAttributeBytes))
+			}
+		}
+	}
+	if !template.Array {
+		return parts[0], nil
+	}
+	return concatenate(parts)
+}
+
+// capture reads what the rules name of this process's surroundings, and no
+// more: the result is sent to the recorder and stored in the file.
+func (l *Layout) capture() {
+	captured := map[string]string{}
+	for _, r := range l.Rules {
+		templates := []string{r.Path}
+		for _, a := range r.Attributes {
+			for _, v := range a.templates() {
+				templates = append(templates, v.Texts...)
+			}
+		}
+		for _, name := range variablesIn(strings.Join(templates, "\n")) {
+			if value := surroundings(name); value != "" {
+				captured[name], l.Captured = strings.ToValidUTF8(value, "\uFFFD"), captured
+			}
+		}
+	}
+}
+
+func surroundings(name string) string {
+	if key, ok := strings.CutPrefix(name, environmentPrefix); ok {
+		return os.Getenv(key)
+	}
+	switch name {
+	case "host":
+		host, _ := os.Hostname() // with none, the variable has no value
+		return host
+	case "user":
+		if me, err := user.Current(); err == nil {
+			return me.Username
+		}
+	}
+	return ""
+}
