@@ -37,59 +37,49 @@ func distanceSymbol(distance uint16) (symbol int, extra code) {
 
 // codes are the two codes of a block.
 type codes struct {
-	literal  [literalSymbols + 2]code // the fixed code has two symbols that are never used
+	literal  [literalSymbols]code
 	distance [distanceSymbols]code
 }
 
 var fixedCodes = func() (c codes) {
-	from := 0
-	for _, span := range [][2]int{{144, 8}, {256, 9}, {280, 7}, {288, 8}} {
-		for ; from < span[0]; from++ {
-			c.literal[from].length = uint16(span[1])
+	// First symbol, its bit string, and the length of that and the following ones.
+	spans := [][3]uint16{{0, 0x30, 8}, {144, 0x190, 9}, {256, 0, 7}, {280, 0xc0, 8}}
+	for _, span := range spans {
+		for symbol := span[0]; symbol < literalSymbols; symbol++ {
+			c.literal[symbol] = reversed(span[1]+symbol-span[0], span[2])
 		}
 	}
-	for i := range c.distance {
-		c.distance[i].length = 5
+	for symbol := range uint16(distanceSymbols) {
+		c.distance[symbol] = reversed(symbol, 5)
 	}
-	assignBits(c.literal[:])
-	assignBits(c.distance[:])
 	return c
 }()
 
-// assignBits gives canonical bit strings to codes that have their lengths.
-func assignBits(codes []code) {
-	var count, next [16]uint16
-	for _, c := range codes {
-		if c.length > 0 {
-			count[c.length&15]++
-		}
-	}
-	for n := 1; n < len(next); n++ {
-		next[n] = (next[n-1] + count[n-1]) << 1
-	}
-	for i, c := range codes {
-		if n := c.length & 15; n > 0 {
-			codes[i].bits = bits.Reverse16(next[n]) >> (16 - n)
-			next[n]++
-		}
-	}
+// reversed returns the code of a bit string that is given highest bit first.
+func reversed(value, length uint16) code {
+	return code{bits.Reverse16(value) >> ((16 - length) & 15), length}
 }
 
 // buildCode makes a Huffman code for counts, with no code longer than limit.
 func buildCode(codes []code, counts []uint16, limit int) {
-	var space [literalSymbols]uint32
-	leaves := space[:0] // count<<16 | symbol
+	var usedSpace, leafSpace [literalSymbols]uint32
+	used := usedSpace[:0] // count<<16 | symbol
 	for symbol, n := range counts {
 		if n > 0 {
-			leaves = append(leaves, uint32(n)<<16|uint32(symbol))
+			used = append(used, uint32(n)<<16|uint32(symbol))
 		}
 	}
 	// zlib accepts only a complete code, which takes two symbols.
-	for symbol := 0; len(leaves) < 2; symbol++ {
-		if counts[symbol] == 0 {
-			leaves = append(leaves, uint32(symbol))
+	if len(used) < 2 {
+		clear(codes)
+		other := uint16(1)
+		if len(used) == 1 {
+			other = max(uint16(used[0]), 1)
 		}
+		codes[0], codes[other] = code{0, 1}, code{1, 1}
+		return
 	}
+	leaves := append(leafSpace[:0], used...)
 	sortLeaves(leaves)
 
 	clear(codes)
@@ -100,7 +90,16 @@ func buildCode(codes []code, counts []uint16, limit int) {
 		}
 		leaves = leaves[perLength[length]:]
 	}
-	assignBits(codes)
+	// Canonical bit strings count up, by length and then by symbol.
+	var next [16]uint16
+	for n := 1; n <= limit; n++ {
+		next[n] = (next[n-1] + uint16(perLength[n-1])) << 1
+	}
+	for _, leaf := range used {
+		c := &codes[uint16(leaf)]
+		*c = reversed(next[c.length&15], c.length)
+		next[c.length&15]++
+	}
 }
 
 // sortLeaves sorts by count. Most counts are small, and those need no comparing.

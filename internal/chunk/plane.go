@@ -31,24 +31,30 @@ func (d *planeDeflater) deflate(dst, planes []byte, planeBytes int) []byte {
 	if planeBytes < shortestBlock {
 		planeBytes = len(planes)
 	}
-	// No block is kept that is larger than stored, but one may be tried.
+	// No block is kept that is larger than stored, but one may be tried, and
+	// no byte takes more than 12 bits on average.
 	const header = 1024
-	room := len(planes) + len(planes)/8 + min(planeBytes, longestBlock) + header
+	room := len(planes) + len(planes)/8 + min(len(planes), longestBlock)/2 + header
 	dst = slices.Grow(dst, room)
 	w := bitWriter{out: dst[:len(dst)+room], at: len(dst)}
 	clear(d.matcher[:])
 
 	written := 0 // neighbours that are stored share a block, so they wait
-	for start, end := 0, 0; start < len(planes); start = end {
-		end = min(start+longestBlock, (start/planeBytes+1)*planeBytes, len(planes))
-		block := planes[start:end]
-		flat, runs := sample(block)
+	for next := cut(planes, 0, planeBytes); next.start < len(planes); {
+		b := next
+		next = cut(planes, b.end, planeBytes)
+		// Codes take long to build, and planes of long runs can share theirs.
+		for b.longRuns && next.longRuns && next.end-b.start <= longestBlock {
+			b.end, b.flat = next.end, false
+			next = cut(planes, b.end, planeBytes)
+		}
 		patience := uint(hasty)
-		if runs {
+		if b.runs {
 			patience = thorough
 		}
+		start, end, block := b.start, b.end, planes[b.start:b.end]
 		d.matches = d.matcher.find(d.matches[:0], planes[:end], start, patience)
-		kind := d.choose(block, flat)
+		kind := d.choose(block, b.flat)
 		if kind == storedBlock {
 			continue
 		}
@@ -158,18 +164,31 @@ func log2(n int) int {
 	return int(math.Float32bits(float32(n))>>(23-logFraction)) - 127<<logFraction
 }
 
-// sample tells whether all byte values seem equally likely, in which case two
-// bytes are equal once in 256 times, and whether bytes tend to come in runs.
-func sample(block []byte) (flat, runs bool) {
+// A piece is a plane, or part of a long one, and what a sample shows of it.
+type piece struct {
+	start, end     int
+	flat           bool // all byte values seem equally likely
+	runs, longRuns bool // bytes tend to repeat the one before
+}
+
+// cut returns the piece that begins at start.
+func cut(planes []byte, start, planeBytes int) piece {
+	if start == len(planes) {
+		return piece{start: start}
+	}
+	end := min(start+longestBlock, (start/planeBytes+1)*planeBytes, len(planes))
+	data := planes[start:end]
+
 	const samples = 160
 	var seen [256]uint16
-	step := max(len(block)/samples, 2) | 1 // odd, to miss the periods of counters
+	step := max(len(data)/samples, 2) | 1 // odd, to miss the periods of counters
 	taken, pairs, repeats := 0, 0, 0
-	for i := 0; i+1 < len(block); i += step {
-		pairs += int(seen[block[i]])
-		seen[block[i]]++
-		repeats += int((uint32(block[i]^block[i+1]) - 1) >> 31) // 1 if equal, without a branch
+	for i := 0; i+1 < len(data); i += step {
+		pairs += int(seen[data[i]])
+		seen[data[i]]++
+		repeats += int((uint32(data[i]^data[i+1]) - 1) >> 31) // 1 if equal, without a branch
 		taken++
 	}
-	return pairs*170 <= taken*(taken-1)/2, repeats*2 > taken
+	// In noise, one pair of bytes in 256 is equal.
+	return piece{start, end, pairs*170 <= taken*(taken-1)/2, repeats*2 > taken, repeats*5 > taken*4}
 }
