@@ -1,0 +1,226 @@
+package catalog
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"simrec/internal/record"
+	"simrec/schema"
+)
+
+// eventStreams is the number of streams whose length an event notes.
+const eventStreams = 32
+
+// Sink is told what a frame holds. Each call but Defined comes before the catalog changes.
+type Sink interface {
+	Defined(s *Stream)
+	Rows(s *Stream, id uint32, columns []int, rows record.Rows)
+	Attribute(a *schema.Attribute)
+	Event(e schema.Event)
+	Cut(lengths map[*Stream]int64, keep int)
+}
+
+// Discard is a Sink for those who need only the catalog.
+type Discard struct{}
+
+func (Discard) Defined(*Stream)                          {}
+func (Discard) Rows(*Stream, uint32, []int, record.Rows) {}
+func (Discard) Attribute(*schema.Attribute)              {}
+func (Discard) Event(schema.Event)                       {}
+func (Discard) Cut(map[*Stream]int64, int)               {}
+
+var errOrphan = errors.New("its definition is missing")
+
+// Apply advances the catalog by a frame's payload. It passes over records that
+// it cannot place, which happens only after damage to the journal, and counts them.
+func (c *Catalog) Apply(payload []byte, sink Sink) (orphans int) {
+	preamble, records, err := Split(payload)
+	if err != nil {
+		return 1
+	}
+	var text []byte
+	err = record.Each(records, func(r record.Record) error {
+		var err error
+		if r.Kind == record.KindRows {
+			err = c.ApplyRows(preamble, r, sink)
+		} else if text = append(text, r.Payload...); r.ID != continued {
+			var change Change
+			if err, text = json.Unmarshal(text, &change), nil; err == nil {
+				err = c.ApplyChange(preamble, &change, sink)
+			}
+		}
+		if err != nil {
+			orphans++
+		}
+		return nil
+	})
+	if c.Advance(preamble); err != nil {
+		orphans++
+	}
+	return orphans
+}
+
+// Advance ends a frame whose records have been applied.
+func (c *Catalog) Advance(preamble Preamble) {
+	if p := c.Producers[preamble.Producer]; p != nil {
+		c.Refused += max(preamble.Refused-p.Refused, 0)
+		p.Position, p.Refused = preamble.Position, max(p.Refused, preamble.Refused)
+	}
+}
+
+// Locate finds the stream that a rows record belongs to, which is nil if it had no room.
+func (c *Catalog) Locate(producer uint32, r record.Record) (*Stream, []int, record.Rows, error) {
+	p := c.Producers[producer]
+	if p == nil || p.Bindings[r.ID] == nil {
+		return nil, nil, record.Rows{}, errOrphan
+	}
+	binding := p.Bindings[r.ID]
+	rows, err := r.Rows(len(binding.Columns))
+	return c.byName[binding.Stream], binding.Columns, rows, err
+}
+
+// ApplyRows applies one rows record of a frame.
+func (c *Catalog) ApplyRows(preamble Preamble, r record.Record, sink Sink) error {
+	s, columns, rows, err := c.Locate(preamble.Producer, r)
+	switch {
+	case err != nil:
+	case s == nil:
+		c.Refused += int64(rows.Count)
+	default:
+		sink.Rows(s, r.ID, columns, rows)
+		s.Rows += int64(rows.Count)
+		c.Updated = preamble.Time
+	}
+	return err
+}
+
+// ApplyChange applies one change of a frame.
+func (c *Catalog) ApplyChange(preamble Preamble, change *Change, sink Sink) error {
+	number := preamble.Producer
+	if change.Join != nil {
+		c.join(number, change.Join, preamble.Time)
+	}
+	p := c.Producers[number]
+	if p == nil {
+		if number != 0 {
+			// Its Join was damaged; what it defined afterwards can still be saved.
+			c.join(number, &Join{Launch: c.Launch}, preamble.Time)
+			return c.ApplyChange(preamble, change, sink)
+		}
+		p = &Producer{Bindings: map[uint32]*Binding{}}
+	}
+	if change.Define != nil {
+		if err := c.define(number, p, change.Define, sink); err != nil {
+			return err
+		}
+	}
+	if change.Bind != nil {
+		if err := c.bind(p, change.Bind); err != nil {
+			return err
+		}
+	}
+	if a := change.Attribute; a != nil {
+		if c.paths[a.Target] == Free || a.Validate() != nil {
+			return errOrphan
+		}
+		sink.Attribute(a)
+	}
+	if change.Checkpoint != nil {
+		c.checkpoint(p.Rank, *change.Checkpoint)
+	}
+	if change.Cut != nil {
+		c.cut(p.Rank, change.Cut, sink)
+	}
+	if change.Stop != "" {
+		c.Stop = change.Stop
+	}
+	if change.Event != nil {
+		c.event(*change.Event, sink)
+	}
+	if change.Leave != "" {
+		if p.Left = change.Leave; p.Left != Silent {
+			p.Bindings = nil
+		}
+	}
+	return nil
+}
+
+func (c *Catalog) join(number uint32, join *Join, now time.Time) {
+	if join.Config != nil {
+		c.Launch, c.Config, c.Stop = join.Launch, join.Config, ""
+		c.forgetProducers()
+	}
+	if c.Producers[number] == nil {
+		c.Producers[number] = &Producer{ID: join.ID, Launch: join.Launch, Rank: join.Rank}
+	}
+	if c.Started.IsZero() {
+		c.Started = now
+	}
+	c.Producers[number].Left = ""
+	c.LastProducer, c.State = max(c.LastProducer, number), schema.Running
+}
+
+// forgetProducers keeps, of earlier launches, only the latest producers that may still deliver rows.
+func (c *Catalog) forgetProducers() {
+	const remembered = 1 << 14
+	maps.DeleteFunc(c.Producers, func(number uint32, p *Producer) bool {
+		return p.Left == Closed || p.Left == Died || number+remembered < c.LastProducer
+	})
+}
+
+func (c *Catalog) define(number uint32, p *Producer, definition *schema.Stream, sink Sink) error {
+	s := c.byName[definition.Name]
+	if !isPlaced(definition) || s == nil && len(definition.Channels) == 0 {
+		return errOrphan
+	}
+	if s == nil {
+		s = &Stream{Stream: schema.Stream{Name: definition.Name, Standalone: definition.Standalone, Path: definition.Path}}
+		c.Streams = append(c.Streams, s)
+	}
+	if s.Producer = number; s.Rank != p.Rank {
+		s.Rank, s.Taken = p.Rank, s.Rows
+	}
+	if known := len(s.Channels); len(definition.Channels) > 0 {
+		// Clipped, so that a list once handed out never changes.
+		s.Channels = append(slices.Clip(s.Channels), definition.Channels...)
+		c.indexChannels(s, known)
+		sink.Defined(s)
+	}
+	return nil
+}
+
+func (c *Catalog) bind(p *Producer, bind *Bind) error {
+	if len(bind.Columns) == 0 || bind.Stream != "" && !c.fits(&bind.Binding) {
+		return errOrphan
+	}
+	if p.Bindings == nil {
+		p.Bindings = map[uint32]*Binding{}
+	}
+	p.Bindings[bind.ID] = &bind.Binding
+	return nil
+}
+
+func (c *Catalog) fits(b *Binding) bool {
+	s := c.byName[b.Stream]
+	return s != nil && !slices.ContainsFunc(b.Columns, func(i int) bool { return i < 0 || i >= len(s.Channels) })
+}
+
+func (c *Catalog) event(e schema.Event, sink Sink) {
+	e.Rows = nil
+	for _, s := range c.Streams[:min(len(c.Streams), eventStreams)] {
+		e.Rows = append(e.Rows, s.Rows)
+	}
+	sink.Event(e)
+	c.Events++
+}
+
+// isPlaced reports whether a stream has all that the recorder gives it.
+func isPlaced(s *schema.Stream) bool {
+	absolute := func(path string) bool { return len(path) > 1 && path[0] == '/' }
+	return s.Name != "" && (s.Path == "/" || absolute(s.Path)) && !slices.ContainsFunc(s.Channels, func(c schema.Channel) bool {
+		return c.Type.Size() == 0 || c.ChunkRows < 1 || c.ChunkRows > schema.MaxChunkRows || !absolute(c.Path)
+	})
+}

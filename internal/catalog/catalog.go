@@ -1,0 +1,188 @@
+// Package catalog is what is known of a run apart from its values: streams,
+// producers and checkpoints. A published file carries the catalog as of its
+// journal position, and each later frame advances it. The recorder, the writer
+// and live readers all do so with [Catalog.Apply], so they cannot disagree.
+package catalog
+
+import (
+	"path"
+	"time"
+
+	"simrec/schema"
+)
+
+// EventsPath is the group that holds a run's events.
+const EventsPath = "/events"
+
+// Catalog describes a run at one position of its journal.
+type Catalog struct {
+	UUID       string       `json:"uuid"`
+	State      schema.State `json:"state"`
+	Generation int64        `json:"generation"` // times published
+	Position   int64        `json:"position"`
+	Cuts       int          `json:"cuts"` // times that rows were taken back
+	Started    time.Time    `json:"started"`
+	Updated    time.Time    `json:"updated,omitzero"` // when the last row arrived
+	Events     int64        `json:"events"`
+	Refused    int64        `json:"refused"` // rows
+
+	// These are of the latest launch: the processes that one command started.
+	Launch string         `json:"launch"`
+	Config *schema.Config `json:"config"`
+	Stop   string         `json:"stop,omitempty"` // why it was asked to stop
+
+	Streams      []*Stream               `json:"streams"`
+	Producers    map[uint32]*Producer    `json:"producers"`
+	LastProducer uint32                  `json:"last_producer"`
+	Checkpoints  map[string][]Checkpoint `json:"checkpoints"` // by rank, oldest first
+
+	byName   map[string]*Stream
+	paths    map[string]Use
+	channels int
+}
+
+// Stream is a stream and whose it is.
+type Stream struct {
+	schema.Stream
+	Rank     string `json:"rank"`               // whose checkpoints cover it
+	Producer uint32 `json:"producer"`           // who last defined it
+	Taken    int64  `json:"taken_at,omitempty"` // its length when that rank took it over
+
+	columns map[string]int
+}
+
+// Producer is a process that records, or did.
+type Producer struct {
+	ID       string              `json:"id"`
+	Launch   string              `json:"launch"`
+	Rank     string              `json:"rank"`
+	Position int64               `json:"position"` // in its own sequence of records
+	Refused  int64               `json:"refused,omitempty"`
+	Left     Departure           `json:"left,omitempty"`
+	Bindings map[uint32]*Binding `json:"bindings,omitempty"` // by the id in its records
+}
+
+// Departure says how a producer left.
+type Departure string
+
+// The departures.
+const (
+	Closed Departure = "closed"
+	Died   Departure = "died"
+	Silent Departure = "silent" // it may come back
+)
+
+// Binding says where the values in a producer's rows go.
+type Binding struct {
+	Stream  string `json:"stream"`  // "" if there was no room for it: the rows count as refused
+	Columns []int  `json:"columns"` // the channel for each place in a row
+}
+
+// Checkpoint has the lengths of one rank's streams.
+type Checkpoint struct {
+	ID   int64            `json:"id"`
+	Rows map[string]int64 `json:"rows"`
+}
+
+// Use is what a path in the file is taken by.
+type Use int
+
+// The uses.
+const (
+	Free    Use = iota
+	Group       // one that holds other things
+	Members     // a stream's group
+	Leaf        // a dataset, or anything else that can have no members
+)
+
+// New returns the catalog of a run that has just begun.
+func New(uuid string, config *schema.Config, started time.Time) *Catalog {
+	c := &Catalog{UUID: uuid, State: schema.Running, Config: config, Started: started}
+	c.Index()
+	return c
+}
+
+// Index derives the look-up tables after the fields were set by other means than Apply.
+func (c *Catalog) Index() {
+	c.byName, c.paths, c.channels = map[string]*Stream{}, map[string]Use{"/": Group, EventsPath: Leaf}, 0
+	for _, s := range c.Streams {
+		s.columns = nil
+		c.indexChannels(s, 0)
+	}
+	if c.Producers == nil {
+		c.Producers = map[uint32]*Producer{}
+	}
+	if c.Checkpoints == nil {
+		c.Checkpoints = map[string][]Checkpoint{}
+	}
+}
+
+func (c *Catalog) indexChannels(s *Stream, from int) {
+	c.byName[s.Name] = s
+	if s.columns == nil {
+		s.columns = make(map[string]int, len(s.Channels))
+	}
+	if !s.Standalone {
+		c.Reserve(s.Path, Members)
+	}
+	for i := from; i < len(s.Channels); i++ {
+		s.columns[s.Channels[i].Name] = i
+		c.Reserve(s.Channels[i].Path, Leaf)
+		c.channels++
+	}
+}
+
+// Reserve notes that a path is taken, and with it the groups above.
+func (c *Catalog) Reserve(at string, use Use) {
+	c.paths[at] = max(c.paths[at], use)
+	for at = path.Dir(at); c.paths[at] == Free; at = path.Dir(at) {
+		c.paths[at] = Group
+	}
+}
+
+// Stream returns the stream of that name, or nil.
+func (c *Catalog) Stream(name string) *Stream { return c.byName[name] }
+
+// Column returns the index of the channel of that name.
+func (s *Stream) Column(name string) (int, bool) {
+	i, ok := s.columns[name]
+	return i, ok
+}
+
+// Target returns the path of what an attribute's target names: the run, a
+// stream, a channel, or a group that holds some.
+func (c *Catalog) Target(name string) (string, bool) {
+	at := path.Join("/", name)
+	if s := c.byName[at[1:]]; s != nil {
+		return s.Path, true
+	}
+	if s := c.byName[path.Dir(at)[1:]]; s != nil && !s.Standalone {
+		if i, ok := s.Column(path.Base(at)); ok {
+			return s.Channels[i].Path, true
+		}
+	}
+	return at, c.paths[at] == Group || c.paths[at] == Members
+}
+
+// Producer finds a producer by its own id. Its number is 0 if there is none.
+func (c *Catalog) Producer(id string) (uint32, *Producer) {
+	for number, p := range c.Producers {
+		if p.ID == id {
+			return number, p
+		}
+	}
+	return 0, nil
+}
+
+// Outcome returns the state of the run if it ended now.
+func (c *Catalog) Outcome() schema.State {
+	outcome := schema.Aborted
+	for _, p := range c.Producers {
+		if p.Launch == c.Launch {
+			if outcome = schema.Finished; p.Left != Closed {
+				return schema.Aborted
+			}
+		}
+	}
+	return outcome
+}

@@ -1,0 +1,55 @@
+package catalog
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/klauspost/compress/zlib"
+)
+
+// Encode returns the catalog as zlib-compressed JSON.
+func (c *Catalog) Encode() ([]byte, error) {
+	var encoded bytes.Buffer
+	compressor, err := zlib.NewWriterLevel(&encoded, zlib.BestSpeed)
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(json.NewEncoder(compressor).Encode(c), compressor.Close())
+	return encoded.Bytes(), err
+}
+
+// Decode reads what Encode wrote, and ignores any bytes after it.
+func Decode(encoded []byte) (*Catalog, error) {
+	const largest = 1 << 30
+	text, err := zlib.NewReader(bytes.NewReader(encoded))
+	if err != nil {
+		return nil, err
+	}
+	c := &Catalog{}
+	if err := json.NewDecoder(io.LimitReader(text, largest)).Decode(c); err != nil {
+		return nil, err
+	}
+	incomplete := errors.New("the catalog is incomplete")
+	for _, s := range c.Streams {
+		if s == nil || len(s.Channels) == 0 || s.Rows < 0 || !isPlaced(&s.Stream) {
+			return nil, incomplete
+		}
+	}
+	c.Index()
+	for _, p := range c.Producers {
+		if p == nil {
+			return nil, incomplete
+		}
+		for _, b := range p.Bindings {
+			if b == nil || b.Stream != "" && !c.fits(b) {
+				return nil, incomplete
+			}
+		}
+	}
+	if c.Config == nil {
+		return nil, incomplete
+	}
+	return c, nil
+}

@@ -1,0 +1,139 @@
+package hdf5
+
+// #include "binding.h"
+import "C"
+
+import (
+	"path"
+
+	"golang.org/x/sys/unix"
+)
+
+// File is an open HDF5 file. Objects in it are named by absolute paths.
+type File struct {
+	id   C.hid_t
+	path string
+}
+
+// Create makes a new file in the format of HDF5 1.8.
+func Create(path string) (*File, error) {
+	return opened(C.h5_create_file(text(path)), "create", path)
+}
+
+// Open opens a file to read, without a lock.
+func Open(path string) (*File, error) {
+	return opened(C.h5_open_file(text(path)), "open", path)
+}
+
+func opened(id C.hid_t, action, path string) (*File, error) {
+	if id < 0 {
+		return nil, check(id, action, path)
+	}
+	return &File{id, path}, nil
+}
+
+// Descriptor returns the file descriptor that libhdf5 uses.
+func (f *File) Descriptor() int { return int(C.h5_descriptor(f.id)) }
+
+// Flush hands all that was written to the operating system. After it has
+// failed once, a later success means nothing: abandon the file.
+func (f *File) Flush() error {
+	return check(C.H5Fflush(f.id, C.H5F_SCOPE_LOCAL), "flush", f.path)
+}
+
+// Close closes the file and its datasets.
+func (f *File) Close() error { return check(C.H5Fclose(f.id), "close", f.path) }
+
+// Abandon closes a file whose content is of no more use, and empties it.
+// libhdf5 crashes some time after a close that fails, so the close is sent to
+// memory, where it cannot.
+func (f *File) Abandon() {
+	descriptor := f.Descriptor()
+	memory, err := unix.MemfdCreate("abandoned", unix.MFD_CLOEXEC)
+	if err != nil {
+		return
+	}
+	defer func() { _ = unix.Close(memory) }()
+	// libhdf5 knows files by inode: while it remembers this one, no other may get the number.
+	original, err := unix.FcntlInt(uintptr(descriptor), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return
+	}
+	_ = unix.Ftruncate(original, 0)
+	if unix.Dup3(memory, descriptor, unix.O_CLOEXEC) == nil && f.Flush() == nil && f.Close() == nil {
+		_ = unix.Close(original)
+	}
+}
+
+// CreateGroup makes a group in one that exists.
+func (f *File) CreateGroup(path string) error {
+	return check(C.h5_create_group(f.id, text(path)), "create group", path)
+}
+
+// Kind is what a link leads to.
+type Kind int
+
+// The kinds of link.
+const (
+	KindGroup    Kind = C.K_GROUP
+	KindDataset  Kind = C.K_DATASET
+	KindType     Kind = C.K_TYPE
+	KindSymbolic Kind = C.K_SYMBOLIC // a soft or external link
+)
+
+// Link is a name in a file.
+type Link struct {
+	Path  string
+	Kind  Kind
+	First string // for an object that has been listed already, its path there
+
+	reference C.hobj_ref_t
+}
+
+// Tree lists every link, the root first, a group before its members and those
+// in their order of creation. Call it outside [Do].
+func (f *File) Tree() ([]Link, error) {
+	links := []Link{{Path: "/"}}
+	err := Do(func() error { return f.reference("/", &links[0].reference) })
+	seen := map[C.hobj_ref_t]string{links[0].reference: "/"}
+	for at := 0; err == nil && at < len(links); at++ {
+		group := links[at]
+		if group.Kind != KindGroup || group.First != "" {
+			continue
+		}
+		var names []string
+		if err = Do(func() (err error) { names, err = f.names(group.Path, 0); return err }); err != nil {
+			break
+		}
+		err = Each(len(names), func(i int) error {
+			link := Link{Path: path.Join(group.Path, names[i])}
+			var reference C.hobj_ref_t
+			kind := C.h5_kind(f.id, text(link.Path), &reference)
+			if link.Kind, link.reference = Kind(kind), reference; link.Kind != KindSymbolic {
+				if link.First = seen[reference]; link.First == "" {
+					seen[reference] = link.Path
+				}
+			}
+			links = append(links, link)
+			return check(kind, "look up", link.Path)
+		})
+	}
+	return links, err
+}
+
+func (f *File) reference(path string, reference *C.hobj_ref_t) error {
+	var found C.hobj_ref_t
+	status := C.h5_reference(f.id, text(path), &found)
+	*reference = found
+	return check(status, "refer to", path)
+}
+
+func (f *File) references(paths []string) ([]C.hobj_ref_t, error) {
+	references := make([]C.hobj_ref_t, len(paths))
+	for i, path := range paths {
+		if err := f.reference(path, &references[i]); err != nil {
+			return nil, err
+		}
+	}
+	return references, nil
+}

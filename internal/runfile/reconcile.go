@@ -1,0 +1,108 @@
+package runfile
+
+import (
+	"errors"
+	"slices"
+	"syscall"
+
+	"simrec/internal/catalog"
+	"simrec/internal/hdf5"
+	"simrec/schema"
+)
+
+// Reconcile makes the catalog agree with a file that other tools may have
+// changed: lengths and types become the datasets' own, what was deleted is
+// forgotten, and what was added is reserved. It returns the file's tree.
+func (f *File) Reconcile() ([]hdf5.Link, error) {
+	tree, err := f.HDF5.Tree()
+	if err != nil {
+		return nil, err
+	}
+	c := f.Catalog
+	present := make(map[string]bool, len(tree))
+	for _, link := range tree {
+		present[link.Path] = true
+	}
+	inUse := map[string]bool{} // a producer's rows may still come, so the channels must keep their places
+	for _, p := range c.Producers {
+		for _, binding := range p.Bindings {
+			inUse[binding.Stream] = true
+		}
+	}
+	err = hdf5.Each(len(c.Streams), func(i int) error { return f.reconcileStream(c.Streams[i], present, inUse[c.Streams[i].Name]) })
+	if err == nil {
+		err = hdf5.Do(func() error { return f.countEvents(present) })
+	}
+	c.Streams = slices.DeleteFunc(c.Streams, func(s *catalog.Stream) bool { return len(s.Channels) == 0 })
+	c.Index()
+	for _, link := range tree {
+		if link.Kind == hdf5.KindGroup && link.First == "" {
+			c.Reserve(link.Path, catalog.Group)
+		} else {
+			c.Reserve(link.Path, catalog.Leaf)
+		}
+	}
+	f.noteLengths()
+	return tree, err
+}
+
+func (f *File) reconcileStream(s *catalog.Stream, present map[string]bool, inUse bool) error {
+	var kept []schema.Channel
+	var rows int64
+	found := false
+	for i, channel := range s.Channels {
+		if !present[channel.Path] {
+			if i == 0 || inUse {
+				kept = append(kept, channel) // it reads as missing values
+			}
+			continue
+		}
+		shape, err := f.shape(channel.Path)
+		if isSystemError(err) {
+			return err
+		}
+		if err != nil || !shape.Numeric || shape.Rank != 1 {
+			return schema.ErrNotARun.Errorf("the channel %s is no longer a list of numbers: restore it, or delete it", channel.Path)
+		}
+		if shape.Type != 0 {
+			channel.Type = shape.Type
+		}
+		kept, rows, found = append(kept, channel), max(rows, shape.Len), true
+	}
+	if s.Channels, s.Rows = kept, rows; !found && !inUse {
+		s.Channels = nil
+	}
+	return nil
+}
+
+func (f *File) countEvents(present map[string]bool) error {
+	f.Catalog.Events = 0
+	for i, path := range EventPaths {
+		if !present[path] {
+			f.Catalog.Events = 0
+			break
+		}
+		shape, err := f.shape(path)
+		if err != nil {
+			return err
+		}
+		if i == 0 || shape.Len < f.Catalog.Events {
+			f.Catalog.Events = shape.Len
+		}
+	}
+	return nil
+}
+
+func (f *File) shape(path string) (hdf5.Shape, error) {
+	dataset, shape, err := f.HDF5.InspectDataset(path)
+	if err != nil {
+		return shape, err
+	}
+	return shape, dataset.Close()
+}
+
+// isSystemError tells a failing disk from an object that is absent or of another kind.
+func isSystemError(err error) bool {
+	_, is := errors.AsType[syscall.Errno](err)
+	return is
+}

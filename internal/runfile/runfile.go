@@ -1,0 +1,123 @@
+// Package runfile reads a published run: its catalog, values and events.
+package runfile
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"simrec/internal/catalog"
+	"simrec/internal/hdf5"
+	"simrec/schema"
+)
+
+// Version is the format that this release writes.
+const Version = 1
+
+// The root attributes that readers need.
+const (
+	FormatAttribute  = "simrec_format"
+	CatalogAttribute = "simrec_catalog"
+)
+
+// File is an open run file. It stays as it was opened, whatever is published later.
+type File struct {
+	Catalog *catalog.Catalog
+	HDF5    *hdf5.File
+	// Identity is what os.Stat gave for the file that was opened, or for an earlier one.
+	Identity os.FileInfo
+
+	rows   map[string]int64 // by stream, as in the file, however the catalog advances
+	events int64
+}
+
+// Numbered returns the name under which an earlier file is kept: run.1.h5 for run.h5.
+func Numbered(path string, number int) string {
+	extension := filepath.Ext(path)
+	return fmt.Sprintf("%s.%d%s", strings.TrimSuffix(path, extension), number, extension)
+}
+
+// Open opens the run at path as its catalog describes it.
+func Open(path string) (*File, error) {
+	// An open of our own gives the system's error, and makes NFS look again.
+	probe, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = probe.Close() }()
+	f := &File{}
+	if f.Identity, err = probe.Stat(); err != nil {
+		return nil, err
+	}
+	if !f.Identity.Mode().IsRegular() {
+		return nil, schema.ErrNotARun.Errorf("%s is not a simrec run: it is not a file", path)
+	}
+	var format schema.Value
+	var encoded []byte
+	err = hdf5.Do(func() (err error) {
+		if f.HDF5, err = hdf5.Open(path); err != nil {
+			return err
+		}
+		if format, _, err = f.HDF5.Attribute("/", FormatAttribute); err == nil {
+			encoded, err = f.HDF5.Bytes("/", CatalogAttribute)
+		}
+		return err
+	})
+	if err = f.decode(path, format, encoded, err); err != nil {
+		f.Close()
+		return nil, err
+	}
+	f.noteLengths()
+	return f, nil
+}
+
+func (f *File) decode(path string, format schema.Value, encoded []byte, err error) error {
+	if err != nil {
+		if isSystemError(err) {
+			return err
+		}
+		return schema.ErrNotARun.Errorf("%s is not a simrec run (%w)", path, err)
+	}
+	if !format.Type.IsInteger() || format.Len() != 1 {
+		return schema.ErrNotARun.Errorf("%s is not a simrec run: it has no attribute %s", path, FormatAttribute)
+	}
+	if version, _ := (schema.Column{Type: format.Type, Data: format.Numbers}).Int(0); version != Version {
+		return schema.ErrVersion.Errorf("%s is of format %d and this simrec reads %d: use a later release", path, version, Version)
+	}
+	if f.Catalog, err = catalog.Decode(encoded); err != nil {
+		return schema.ErrNotARun.Errorf("%s is not a simrec run: its attribute %s is unreadable (%w)", path, CatalogAttribute, err)
+	}
+	return nil
+}
+
+func (f *File) noteLengths() {
+	f.rows, f.events = make(map[string]int64, len(f.Catalog.Streams)), f.Catalog.Events
+	for _, s := range f.Catalog.Streams {
+		f.rows[s.Name] = s.Rows
+	}
+}
+
+// Rows returns how many rows of a stream the file has.
+func (f *File) Rows(stream string) int64 { return f.rows[stream] }
+
+// Close closes the file.
+func (f *File) Close() {
+	if f.HDF5 != nil {
+		_ = hdf5.Do(f.HDF5.Close)
+		f.HDF5 = nil
+	}
+}
+
+// Attribute reads an attribute of the object at path, if the file has both.
+func (f *File) Attribute(path, name string) (v schema.Value, found bool, err error) {
+	err = hdf5.Do(func() (err error) {
+		v, found, err = f.HDF5.Attribute(path, name)
+		return err
+	})
+	if !isSystemError(err) {
+		err = nil
+	}
+	return v, found, err
+}

@@ -1,0 +1,122 @@
+package wire
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"strings"
+
+	zmq "github.com/pebbe/zmq4"
+
+	"simrec/schema"
+)
+
+// Client is a producer's connection.
+type Client struct {
+	*socket
+	handshakes *socket // failed ones, on tcp
+}
+
+// Credentials are a producer's secret key and its recorder's public one. Without them tcp is plain.
+type Credentials struct{ Secret, Recorder *Key }
+
+// Choose picks from a list of endpoints, parted by commas, the first that may be reachable from this host.
+func Choose(endpoints string) string {
+	list := strings.Split(endpoints, ",")
+	for _, endpoint := range list[:len(list)-1] {
+		path, isIPC := strings.CutPrefix(strings.TrimSpace(endpoint), "ipc://")
+		if _, err := os.Stat(path); !isIPC || err == nil {
+			return strings.TrimSpace(endpoint)
+		}
+	}
+	return strings.TrimSpace(list[len(list)-1])
+}
+
+// Dial starts to connect, and goes on trying.
+func Dial(endpoint string, credentials Credentials) (*Client, error) {
+	if err := checkEndpoint(endpoint); err != nil {
+		return nil, err
+	}
+	s, err := newSocket(zmq.DEALER)
+	if err != nil {
+		return nil, schema.ErrUnreachable.Errorf("make a socket: %w", err)
+	}
+	c := &Client{socket: s}
+	if isTCP(endpoint) {
+		err = errors.Join(c.secure(credentials), s.zmq.SetIpv6(strings.Contains(endpoint, "[")), c.watchHandshakes())
+	}
+	if err == nil {
+		err = s.zmq.Connect(endpoint)
+	}
+	if err != nil {
+		c.Close()
+		return nil, schema.ErrConfig.Errorf("connect to %q: %w: write it as tcp://HOST:PORT or ipc://PATH", endpoint, err)
+	}
+	return c, nil
+}
+
+func (c *Client) secure(credentials Credentials) error {
+	if credentials.Secret == nil {
+		return nil
+	}
+	return errors.Join(c.zmq.SetCurveServerkey(credentials.Recorder.z85()),
+		c.zmq.SetCurvePublickey(credentials.Secret.Public().z85()), c.zmq.SetCurveSecretkey(credentials.Secret.z85()))
+}
+
+func (c *Client) watchHandshakes() (err error) {
+	const failures = zmq.EVENT_HANDSHAKE_FAILED_AUTH | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL
+	address := "inproc://handshakes-" + rand.Text()
+	if c.handshakes, err = newSocket(zmq.PAIR); err != nil {
+		return err
+	}
+	// Unbounded: libzmq's own thread would block on a full queue.
+	return errors.Join(c.handshakes.zmq.SetRcvhwm(0), c.zmq.Monitor(address, failures), c.handshakes.zmq.Connect(address))
+}
+
+// Rejections returns the handshakes that have failed since the last call.
+func (c *Client) Rejections() (count int) {
+	for c.handshakes != nil {
+		if event, _ := c.handshakes.receive(1); event == nil {
+			break
+		}
+		count++
+	}
+	return count
+}
+
+// Send reports whether the message was queued.
+func (c *Client) Send(message []byte) bool { return c.send(message) }
+
+// Receive returns the next message, or nil.
+func (c *Client) Receive() []byte {
+	if parts, _ := c.receive(1); parts != nil {
+		return parts[0]
+	}
+	return nil
+}
+
+// Close ends the connection.
+func (c *Client) Close() {
+	if c.handshakes != nil {
+		_ = c.zmq.Monitor("", 0)
+		c.handshakes.Close()
+	}
+	c.socket.Close()
+}
+
+func isTCP(endpoint string) bool { return strings.HasPrefix(endpoint, "tcp://") }
+
+func checkEndpoint(endpoint string) error {
+	const longestPath = 107
+	scheme, address, _ := strings.Cut(endpoint, "://")
+	switch {
+	case address == "" || scheme != "tcp" && scheme != "ipc" && scheme != "inproc":
+		return schema.ErrConfig.Errorf("%q is no endpoint: write tcp://HOST:PORT or ipc://PATH", endpoint)
+	case scheme == "ipc" && len(address) > longestPath:
+		return schema.ErrConfig.Errorf("the path in %q has %d bytes and a socket's can have %d: choose a shorter one",
+			endpoint, len(address), longestPath)
+	case scheme == "ipc" && (address[0] == '@' || address == "*"):
+		return schema.ErrConfig.Errorf("%q names no file, so no permissions would guard it: give a path", endpoint)
+	}
+	return nil
+}

@@ -1,0 +1,171 @@
+package recorder
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"simrec/internal/catalog"
+	"simrec/internal/record"
+	"simrec/internal/runfile"
+	"simrec/internal/wire"
+	"simrec/schema"
+)
+
+// accept journals a producer's next batch, all of it or none, and returns its rows.
+func (s *store) accept(producer uint32, batch wire.Batch) (int64, error) {
+	f := s.newFrame(producer)
+	rows, onlyRows, err := f.check(batch.Records)
+	if err != nil {
+		return 0, err
+	}
+	f.refuse(batch.Refused)
+	verbatim := onlyRows && len(f.records) == 0
+	if verbatim {
+		f.records = batch.Records
+	}
+	_ = record.Each(batch.Records, func(r record.Record) error {
+		if r.Kind == record.KindRows {
+			f.addRows(r, verbatim)
+		} else {
+			f.translate(r)
+		}
+		return nil
+	})
+	f.preamble.Position = batch.To
+	f.commit()
+	return rows, nil
+}
+
+// check finds what is malformed before any of a batch takes effect.
+func (f *frame) check(records []byte) (rows int64, onlyRows bool, err error) {
+	bindings := f.producer().Bindings
+	var defined map[uint32]int
+	width := func(id uint32) int {
+		if b := bindings[id]; b != nil {
+			return len(b.Columns)
+		}
+		return defined[id]
+	}
+	onlyRows = true
+	err = record.Each(records, func(r record.Record) error {
+		onlyRows = onlyRows && r.Kind == record.KindRows
+		switch needsID := r.Kind == record.KindRows || r.Kind == record.KindTruncate; {
+		case needsID && width(r.ID) == 0:
+			return schema.ErrMalformed.Errorf("the id %d is used before it is defined", r.ID)
+		case r.Kind == record.KindRows:
+			parsed, err := r.Rows(width(r.ID))
+			rows += int64(parsed.Count)
+			return err
+		case r.Kind == record.KindDefine:
+			definition, err := parseDefinition(r)
+			if err == nil && width(r.ID) != 0 {
+				err = schema.ErrMalformed.Errorf("the id %d is defined twice", r.ID)
+			}
+			if defined == nil {
+				defined = map[uint32]int{}
+			}
+			defined[r.ID] = len(definition.Channels)
+			return err
+		case r.Kind == record.KindAttribute:
+			_, err := parseAttribute(r)
+			return err
+		case r.Kind >= record.KindEvent && r.Kind <= record.KindTruncate:
+			_, _, err := r.Number()
+			return err
+		}
+		return schema.ErrMalformed.Errorf("there is no record of kind %d", r.Kind)
+	})
+	return rows, onlyRows, err
+}
+
+func parseDefinition(r record.Record) (definition schema.Stream, err error) {
+	if err = wire.Decode(r.Payload, &definition); err == nil {
+		err = definition.Validate()
+	}
+	return definition, err
+}
+
+func parseAttribute(r record.Record) (attribute schema.Attribute, err error) {
+	if err = wire.Decode(r.Payload, &attribute); err == nil {
+		err = attribute.Validate()
+	}
+	return attribute, err
+}
+
+// translate turns a record that has been checked into changes.
+func (f *frame) translate(r record.Record) {
+	number, text, _ := r.Number()
+	p := f.producer()
+	switch r.Kind {
+	case record.KindDefine:
+		definition, _ := parseDefinition(r)
+		f.define(r.ID, definition)
+	case record.KindAttribute:
+		attribute, _ := parseAttribute(r)
+		if placed, err := f.placeAttribute(attribute); err != nil {
+			f.note(schema.EventFault, "the attribute %q was not set: %v", attribute.Name, err)
+		} else {
+			f.add(&catalog.Change{Attribute: placed})
+		}
+	case record.KindEvent:
+		event := newEvent(schema.EventNote, string(text))
+		event.Time = time.Unix(0, number).Truncate(time.Microsecond)
+		f.add(&catalog.Change{Event: event})
+	case record.KindCheckpoint:
+		if p.Launch == f.catalog.Launch {
+			f.add(&catalog.Change{Checkpoint: &number})
+		}
+	case record.KindRewind:
+		f.rewind(number)
+	default:
+		if s := f.catalog.Stream(p.Bindings[r.ID].Stream); s != nil && s.Producer == f.preamble.Producer {
+			f.cut(&catalog.Cut{Stream: s.Name, Rows: number}, string(text))
+		}
+	}
+}
+
+func (f *frame) rewind(checkpoint int64) {
+	p := f.producer()
+	if err := f.catalog.CheckCheckpoint(p.Rank, checkpoint); err != nil {
+		f.note(schema.EventFault, "rewind: %v", err)
+	} else if p.Launch == f.catalog.Launch {
+		f.cut(&catalog.Cut{Checkpoint: checkpoint}, "rewound to checkpoint "+strconv.FormatInt(checkpoint, 10))
+	}
+}
+
+// claim makes a stream ahead of its Define record, so that no other producer gets the name in between.
+func (s *store) claim(producer uint32, definition *schema.Stream) error {
+	if err := definition.Validate(); err != nil {
+		return err
+	}
+	added, _, err := s.catalog.Plan(producer, *definition)
+	if known := s.catalog.Stream(definition.Name); added != nil && (len(added.Channels) > 0 || known.Producer != producer) {
+		s.change(producer, &catalog.Change{Define: added})
+	}
+	return err
+}
+
+// placeAttribute gives an attribute the path of its target.
+func (s *store) placeAttribute(a schema.Attribute) (*schema.Attribute, error) {
+	path, ok := s.catalog.Target(a.Target)
+	if !ok || slices.Contains(strings.Split(a.Target, "/"), "..") {
+		return nil, schema.ErrName.Errorf("there is no stream or channel %.200q: define it, or put a value, before its attributes", a.Target)
+	}
+	a.Target = path
+	return &a, a.Validate()
+}
+
+// promiseNumber picks the name under which the publisher will keep the file as it is now.
+func (s *store) promiseNumber() int {
+	s.lastKept = nextNumber(s.lastKept, func(n int) string { return runfile.Numbered(s.path, n) })
+	s.keptRows = make(map[*catalog.Stream]int64, len(s.catalog.Streams))
+	for _, stream := range s.catalog.Streams {
+		s.keptRows[stream] = stream.Rows
+	}
+	return s.lastKept
+}
+
+func (s *store) keptName() string { return filepath.Base(runfile.Numbered(s.path, s.lastKept)) }

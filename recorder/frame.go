@@ -1,0 +1,162 @@
+package recorder
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"simrec/internal/catalog"
+	"simrec/internal/record"
+	"simrec/schema"
+)
+
+// frame is a journal frame in the making. What is added takes effect in the catalog at once.
+type frame struct {
+	*store
+	preamble catalog.Preamble
+	records  []byte
+}
+
+func (s *store) newFrame(producer uint32) *frame {
+	f := &frame{store: s, preamble: catalog.Preamble{Producer: producer, Time: time.Now()}}
+	if p := f.producer(); p != nil {
+		f.preamble.Position, f.preamble.Refused = p.Position, p.Refused
+	}
+	return f
+}
+
+// change journals one change by itself.
+func (s *store) change(producer uint32, change *catalog.Change) {
+	f := s.newFrame(producer)
+	f.add(change)
+	f.commit()
+}
+
+func (f *frame) producer() *catalog.Producer { return f.catalog.Producers[f.preamble.Producer] }
+
+func (f *frame) add(change *catalog.Change) {
+	// An error would have every reader of the journal pass over the same part of it.
+	_ = f.catalog.ApplyChange(f.preamble, change, f.store)
+	f.records = change.AppendTo(f.records)
+}
+
+func (f *frame) note(kind schema.EventKind, format string, args ...any) {
+	f.add(&catalog.Change{Event: newEvent(kind, fmt.Sprintf(format, args...))})
+}
+
+func (f *frame) commit() {
+	f.catalog.Advance(f.preamble)
+	f.journal.Append(f.preamble.Encode(), f.records)
+}
+
+// refuse takes the producer's count of the rows that it had no room for.
+func (f *frame) refuse(total int64) {
+	if total > f.preamble.Refused {
+		f.note(schema.EventFault, "%d rows were refused because the ring was full", total-f.preamble.Refused)
+		f.preamble.Refused = total
+	}
+}
+
+// comeBack deals with what has happened to the run while its producer was away.
+func (f *frame) comeBack(oldest int64) {
+	if oldest > f.preamble.Position {
+		f.note(schema.EventFault, "%d bytes of records that had been acknowledged are lost", oldest-f.preamble.Position)
+		f.preamble.Position = oldest
+	}
+	p := f.producer()
+	if p.Launch == f.catalog.Launch {
+		return
+	}
+	// A later job has gone on with the run, so these rows would be out of order in their streams.
+	for _, id := range slices.Sorted(maps.Keys(p.Bindings)) {
+		if s := f.catalog.Stream(p.Bindings[id].Stream); s != nil && s.Producer != f.preamble.Producer {
+			definition := schema.Stream{Name: s.Name, Standalone: s.Standalone}
+			for _, i := range p.Bindings[id].Columns {
+				definition.Channels = append(definition.Channels, s.Channels[i])
+			}
+			f.define(id, definition)
+		}
+	}
+}
+
+// define binds an id. A producer may not have heard that its definition was
+// refused, so its rows go under another name rather than be lost.
+func (f *frame) define(id uint32, definition schema.Stream) {
+	const tries = 10_000
+	name := definition.Name
+	var refusal error
+	for try := 1; try <= tries; try++ {
+		added, columns, err := f.catalog.Plan(f.preamble.Producer, definition)
+		if added != nil {
+			if refusal != nil {
+				f.note(schema.EventFault, "rows of %q are stored as %q: %v", name, definition.Name, refusal)
+			}
+			f.add(&catalog.Change{Define: added, Bind: &catalog.Bind{ID: id, Binding: catalog.Binding{Stream: added.Name, Columns: columns}}})
+			return
+		}
+		if refusal == nil {
+			refusal = err
+		}
+		if !errors.Is(err, schema.ErrClash) || try > 2 && f.catalog.Stream(definition.Name) == nil {
+			break
+		}
+		if definition.Name = fmt.Sprintf("%s~%d", strings.ReplaceAll(name, "/", "~"), try+1); definition.Standalone {
+			definition.Channels[0].Name = definition.Name
+		}
+	}
+	f.note(schema.EventFault, "rows of %q are refused: %v", name, refusal)
+	f.add(&catalog.Change{Bind: &catalog.Bind{ID: id, Binding: catalog.Binding{Columns: make([]int, len(definition.Channels))}}})
+}
+
+// cut takes rows back, and sees that a numbered file has them first.
+func (f *frame) cut(cut *catalog.Cut, what string) {
+	lengths := f.catalog.Lengths(f.producer().Rank, cut)
+	var taken int64
+	for s, rows := range lengths {
+		// One file serves all the ranks that rewind at a restart.
+		if kept, ok := f.keptRows[s]; (!ok || kept != s.Rows) && cut.Keep == 0 {
+			cut.Keep = f.promiseNumber()
+		}
+		taken += s.Rows - rows
+	}
+	for s := range lengths {
+		delete(f.keptRows, s)
+	}
+	if taken > 0 {
+		what = fmt.Sprintf("%s (the %d rows that were cut are in %s)", what, taken, f.keptName())
+	}
+	f.add(&catalog.Change{Cut: cut, Event: newEvent(schema.EventRestart, what)})
+}
+
+func newEvent(kind schema.EventKind, text string) *schema.Event {
+	return &schema.Event{Time: time.Now().Truncate(time.Microsecond), Kind: kind, Text: readable(text)}
+}
+
+// readable spells out the bytes that HDF5's UTF-8 strings cannot hold.
+func readable(text string) string {
+	if utf8.ValidString(text) && !strings.Contains(text, "\x00") {
+		return text
+	}
+	var spelled strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if r == 0 || r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&spelled, `\x%02x`, text[0])
+		} else {
+			spelled.WriteString(text[:size])
+		}
+		text = text[size:]
+	}
+	return spelled.String()
+}
+
+func (f *frame) addRows(r record.Record, verbatim bool) {
+	_ = f.catalog.ApplyRows(f.preamble, r, f.store) // checked before
+	if !verbatim {
+		f.records = record.Append(f.records, r)
+	}
+}

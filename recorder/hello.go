@@ -1,0 +1,206 @@
+package recorder
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"time"
+
+	"simrec/internal/catalog"
+	"simrec/internal/owner"
+	"simrec/internal/wire"
+	"simrec/schema"
+)
+
+// lastWords is how long a job's producers may still be heard after its solver has died.
+const lastWords = time.Second
+
+// hello admits a producer, to this run or to a new one.
+func (r *run) hello(m *message) error {
+	if s := r.sessions[m.Producer]; s != nil && s.waiting != nil {
+		r.keepWaiting(s, m)
+		return nil
+	}
+	hello := m.hello
+	justLoaded := r.store == nil
+	if justLoaded {
+		if err := r.load(hello.Job, hello.Config); err != nil {
+			return err
+		}
+	}
+	c := r.store.catalog
+	var known *catalog.Producer
+	var number uint32
+	if c != nil {
+		number, known = c.Producer(m.Producer.String())
+	}
+	switch {
+	case hello.UUID != "" && (known == nil || c.UUID != hello.UUID):
+		return schema.ErrNotARun.Errorf("%s is no longer the run that this producer opened: another job has replaced it, or it was removed", r.path)
+	case known != nil && (known.Left == catalog.Closed || known.Left == catalog.Died):
+		return r.closeAgain(m, number, known)
+	case known != nil && known.Launch == c.Launch, known == nil && r.isLateRank(hello):
+		return r.join(m, number, false)
+	case !justLoaded && !r.onlyOf(hello.Launch, known):
+		return r.knock(m)
+	}
+	for id, s := range r.sessions {
+		if s.last == nil && s.producer != known {
+			if err := r.store.run(); err != nil {
+				return err
+			}
+			r.expire(id, "ended without closing")
+		}
+	}
+	if known != nil {
+		return r.join(m, number, false)
+	}
+	return r.launch(m)
+}
+
+// load takes the run, and expects back those who were recording it.
+func (r *run) load(job string, config *schema.Config) (err error) {
+	if err := r.recorder.makeFolders(r.path); err != nil {
+		return err
+	}
+	if r.store, err = openStore(r.recorder.closing, r.path, owner.Claim{Job: job, Timeout: config.Recording.OwnerTimeout}); err != nil {
+		return err
+	}
+	for _, damage := range r.store.damage {
+		r.log.Error("damaged journal", "error", damage)
+	}
+	r.failure = nil
+	if r.store.catalog == nil || !r.store.isRunning() {
+		return nil
+	}
+	for number, p := range r.store.catalog.Producers {
+		var id wire.ID
+		if p.Left == "" && id.UnmarshalText([]byte(p.ID)) == nil {
+			r.sessions[id] = &session{number: number, producer: p, heard: time.Now()}
+		}
+	}
+	return nil
+}
+
+// isLateRank tells a rank that joins its launch's run from one that has had its turn, and opens the name anew.
+func (r *run) isLateRank(hello *wire.Hello) bool {
+	c := r.store.catalog
+	if c == nil || c.Launch != hello.Launch {
+		return false
+	}
+	hasBeenHere := func(p *catalog.Producer) bool { return p.Launch == c.Launch && p.Rank == hello.Rank }
+	return r.hasOpenSession() || !slices.ContainsFunc(slices.Collect(maps.Values(c.Producers)), hasBeenHere)
+}
+
+// onlyOf reports whether a producer of an earlier launch would meet only its own fellows.
+func (r *run) onlyOf(launch string, known *catalog.Producer) bool {
+	for _, s := range r.sessions {
+		if s.producer.Launch != launch {
+			return false
+		}
+	}
+	return known != nil
+}
+
+// knock makes another job wait until it is plain whether the one that has the run is alive.
+func (r *run) knock(m *message) error {
+	since, ok := r.knocking[m.Producer]
+	if !ok {
+		since = time.Now()
+		maps.DeleteFunc(r.knocking, func(_ wire.ID, t time.Time) bool { return time.Since(t) > time.Hour })
+		r.knocking[m.Producer] = since
+	}
+	for _, s := range r.sessions {
+		if s.last != nil && s.producer.Left == "" && s.heard.Sub(since) > lastWords {
+			delete(r.knocking, m.Producer)
+			return schema.ErrBusy.Errorf("another job (%s) is recording it: wait for that to end, or record to another name",
+				cmp.Or(r.store.job, "launch "+s.producer.Launch))
+		}
+	}
+	r.recorder.reply(m, wire.Status{Working: true})
+	return nil
+}
+
+// launch begins a new run, or resumes the old one.
+func (r *run) launch(m *message) error {
+	resume, absent := m.hello.Resume, errors.Is(r.store.unreadable, fs.ErrNotExist)
+	if resume && r.store.catalog == nil && !absent {
+		return r.store.unreadable
+	}
+	if !resume || r.store.catalog == nil {
+		if err := r.store.startAnew(m.hello.Config); err != nil {
+			return err
+		}
+		r.log.Info("new run")
+	}
+	return r.join(m, 0, true)
+}
+
+func (r *run) join(m *message, number uint32, launches bool) error {
+	if err := r.store.run(); err != nil {
+		return err
+	}
+	hello, c := m.hello, r.store.catalog
+	change := &catalog.Change{Join: &catalog.Join{ID: m.Producer.String(), Launch: hello.Launch, Rank: r.rank(m)}}
+	if launches {
+		if change.Join.Config = hello.Config; c.LastProducer > 0 {
+			change.Event = newEvent(schema.EventRestart, "resumed")
+		}
+		r.store.forgetStop()
+	}
+	if number == 0 {
+		number = c.LastProducer + 1
+	} else if c.Producers[number].Left != "" {
+		change.Event = newEvent(schema.EventRestart, "a producer that was silent is back")
+	}
+	frame := r.store.newFrame(number)
+	frame.add(change)
+	frame.comeBack(hello.Position)
+	frame.commit()
+	r.store.job, r.store.journal.AckOnWrite = cmp.Or(hello.Job, r.store.job), c.Config.Recording.SyncInterval == 0
+
+	s := &session{number: number, producer: c.Producers[number], last: m, heard: time.Now()}
+	r.sessions[m.Producer] = s
+	r.answerWhenSynced(s, m)
+	if r.stops == nil || launches {
+		r.stops.close()
+		r.stops = watchStop(r.path, c.Config, r.log)
+	}
+	r.log.Info("producer joined", "rank", s.producer.Rank, "job", hello.Job)
+	return nil
+}
+
+// rank lets a solver that records alone find its checkpoints, whichever rank does the recording this time.
+func (r *run) rank(m *message) string {
+	streams := r.store.catalog.Streams
+	if m.hello.Launch == m.Producer.String() && len(streams) > 0 &&
+		!slices.ContainsFunc(streams, func(s *catalog.Stream) bool { return s.Rank != streams[0].Rank }) {
+		return streams[0].Rank
+	}
+	return cmp.Or(m.hello.Rank, "0")
+}
+
+func (r *run) welcome(s *session) {
+	m := s.waiting
+	s.waiting = nil
+	c, status := r.store.catalog, r.status(s)
+	status.UUID, status.Path, status.Error = c.UUID, r.path, wire.FailureOf(c.Config.Missing(nil))
+	r.recorder.reply(m, status)
+}
+
+// closeAgain answers a producer that never heard that its close was done.
+func (r *run) closeAgain(m *message, number uint32, p *catalog.Producer) error {
+	s := &session{number: number, producer: p, last: m, waiting: m}
+	r.sessions[m.Producer] = s
+	if !r.hasOpenSession() {
+		return nil // finish answers
+	}
+	if err := r.store.run(); err != nil {
+		return err
+	}
+	r.store.change(number, &catalog.Change{})
+	r.answerWhenSynced(s, m)
+	return nil
+}

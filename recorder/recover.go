@@ -1,0 +1,194 @@
+package recorder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"simrec/internal/catalog"
+	"simrec/internal/disk"
+	"simrec/internal/journal"
+	"simrec/internal/owner"
+	"simrec/internal/runfile"
+	"simrec/schema"
+)
+
+// Recovery is what [Recover] found.
+type Recovery struct {
+	Needed bool // the run had been left incomplete
+	State  schema.State
+	Damage []string // each with its segment and offset, then where the journal is kept
+}
+
+// Recover folds a crashed run's journal into its file. It can be killed and run
+// again. A run whose recorder is alive is ErrBusy, unless force is set.
+func Recover(ctx context.Context, path string, force bool) (Recovery, error) {
+	path, err := resolve(path)
+	if err != nil {
+		return Recovery{}, err
+	}
+	s, err := openStore(ctx, path, owner.Claim{Job: "recover", Timeout: schema.DefaultConfig().Recording.OwnerTimeout, Force: force})
+	if err != nil {
+		return Recovery{}, describe(path, err)
+	}
+	defer s.release()
+	recovery := Recovery{Needed: s.isRunning(), Damage: s.damage}
+	if s.catalog == nil {
+		return recovery, s.unreadable
+	}
+	if recovery.Needed {
+		if err := s.run(); err != nil {
+			return recovery, describe(path, err)
+		}
+		for number, p := range s.catalog.Producers {
+			if p.Left == "" {
+				s.change(number, &catalog.Change{Leave: catalog.Silent})
+			}
+		}
+		s.change(0, &catalog.Change{Event: newEvent(schema.EventFault, "recovered after a crash")})
+	}
+	err = s.finish()
+	recovery.State = s.catalog.State
+	return recovery, describe(path, err)
+}
+
+// recoverDir starts a run for each journal under Dir.
+func (r *Recorder) recoverDir() {
+	_ = filepath.WalkDir(r.settings.Dir, func(dir string, entry fs.DirEntry, err error) error {
+		path, isJournal := strings.CutSuffix(dir, journal.Suffix)
+		if r.closing.Err() != nil {
+			return fs.SkipAll
+		}
+		if err != nil || !isJournal || !entry.IsDir() || dir == r.settings.Dir {
+			return nil //nolint:nilerr // a folder that cannot be read holds no run of ours
+		}
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.runs[path] == nil && !isLink(path) {
+			r.startRun(path, true)
+		}
+		return fs.SkipDir
+	})
+}
+
+func (r *run) recover() {
+	if err := r.load("", schema.DefaultConfig()); err != nil {
+		r.log.Warn("not recovered", "error", err)
+		return
+	}
+	r.log.Info("recovering", "producers", len(r.sessions))
+}
+
+// load reads the published catalog and advances it through the journal.
+func (s *store) load() error {
+	dir := journal.Dir(s.path)
+	refreshFolder(s.path)
+	if err := s.loadPublished(); err != nil {
+		return err
+	}
+	reader := journal.NewReader(dir, "")
+	if _, err := reader.Relist(0); err != nil || len(reader.Segments()) == 0 {
+		return err
+	}
+	uuid, err := reader.Origin()
+	switch {
+	case err != nil:
+		return err
+	case s.catalog != nil && (uuid == "" || uuid == s.catalog.UUID):
+	case uuid == "":
+		return nil // no more than the torn start of a journal
+	case errors.Is(s.unreadable, fs.ErrNotExist) && reader.Segments()[0].Start == 0:
+		// The file was removed, but the journal has the whole run.
+		if err := s.publishEmpty(uuid, schema.DefaultConfig(), time.Time{}); err != nil {
+			return err
+		}
+	default:
+		s.damage = []string{"the journal does not go with the file that is there"}
+		if err := s.keepDamaged(); err != nil {
+			return err
+		}
+		return journal.Drop(dir, s.lease.Private, journal.End)
+	}
+	return s.replay()
+}
+
+// refreshFolder changes the run's folder, so that an NFS client drops the names that it has cached.
+func refreshFolder(path string) {
+	if probe, err := os.CreateTemp(journal.Dir(path), "claim-"); err == nil {
+		_ = probe.Close()
+		_ = os.Remove(probe.Name())
+	}
+	_ = os.Chtimes(filepath.Dir(path), time.Time{}, time.Now())
+}
+
+func (s *store) loadPublished() error {
+	file, err := runfile.Open(s.path)
+	if err == nil {
+		defer file.Close()
+		if _, err = file.Reconcile(); err == nil {
+			s.catalog = file.Catalog
+			return nil
+		}
+	}
+	s.unreadable = err
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || schema.CodeOf(err) != schema.ErrStorage {
+		return nil
+	}
+	return err
+}
+
+func (s *store) replay() error {
+	c, orphans := s.catalog, 0
+	reader := journal.NewReader(journal.Dir(s.path), c.UUID)
+	if _, err := reader.Relist(0); err != nil {
+		return err
+	}
+	end, damage, err := reader.Salvage(c.Position, journal.End, func(frame journal.Frame) error {
+		orphans += c.Apply(frame.Payload, s)
+		c.State = schema.Running
+		return nil
+	})
+	if c.Position = end; err != nil || len(damage) == 0 {
+		return err
+	}
+	for _, d := range damage {
+		s.damage = append(s.damage, d.Error())
+	}
+	if orphans > 0 {
+		s.damage = append(s.damage, fmt.Sprintf("%d later records cannot be placed without what was lost", orphans))
+	}
+	c.State = schema.Running
+	if err := errors.Join(s.keepDamaged(), s.run()); err != nil {
+		return err
+	}
+	s.change(0, &catalog.Change{Event: newEvent(schema.EventFault, strings.Join(s.damage, "; "))})
+	return nil
+}
+
+// keepDamaged copies the segments to a folder beside the run.
+func (s *store) keepDamaged() error {
+	name := func(n int) string { return fmt.Sprintf("%s.damaged-%d", s.path, n) }
+	dir, kept := journal.Dir(s.path), name(nextNumber(0, name))
+	segments, err := journal.List(dir)
+	if err == nil {
+		err = disk.Mkdir(kept)
+	}
+	for i := 0; i < len(segments) && err == nil; i++ {
+		from, to := filepath.Join(dir, segments[i].Name()), filepath.Join(kept, segments[i].Name())
+		if disk.Link(from, to) != nil {
+			err = disk.Copy(from, to)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	s.damage = append(s.damage, "the damaged journal is kept in "+kept)
+	return errors.Join(disk.SyncDir(kept), syncFolderOf(kept))
+}
+
+func syncFolderOf(path string) error { return disk.SyncDir(filepath.Dir(path)) }

@@ -1,0 +1,185 @@
+package recorder
+
+import (
+	"cmp"
+	"time"
+
+	"simrec/internal/wire"
+	"simrec/schema"
+)
+
+const (
+	// Past these a batch is dropped, and asked for again later: a flood costs only its own run.
+	runQueueBytes      = 32 << 20
+	recorderQueueBytes = 256 << 20
+	assuredQueueBytes  = 1 << 20
+	runQueueLength     = 1 << 14
+
+	// A run that has been at one task this long has its producers told to wait.
+	longTask = 300 * time.Millisecond
+)
+
+// message is a producer's message on its way to a run.
+type message struct {
+	wire.Header
+	route []byte
+	body  []byte
+	hello *wire.Hello
+}
+
+// link ties a producer to its run.
+type link struct {
+	run      *run
+	greeting bool // its hello is in the inbox
+}
+
+// route hands each message to its run, and never waits for one.
+func (r *Recorder) route() {
+	for {
+		select {
+		case <-r.closing.Done():
+			return
+		case <-r.server.Ready():
+		}
+		for r.closing.Err() == nil {
+			route, data := r.server.Receive()
+			if route == nil {
+				break
+			}
+			m := &message{route: route}
+			var err error
+			if m.Header, m.body, err = wire.Parse(data); err == nil {
+				err = r.dispatch(m)
+			}
+			if err != nil {
+				r.refuse(m, err)
+			}
+		}
+	}
+}
+
+func (r *Recorder) reply(m *message, status wire.Status) {
+	r.server.Send(m.route, wire.Header{Kind: wire.KindStatus, Serial: m.Serial, Producer: m.Producer}.With(status))
+}
+
+func (r *Recorder) refuse(m *message, err error) {
+	r.refused(err)
+	r.reply(m, wire.Status{Error: wire.FailureOf(err)})
+}
+
+func (r *Recorder) dispatch(m *message) (err error) {
+	var path string
+	switch m.Kind {
+	case wire.KindHello:
+		if m.hello, err = parseHello(m); err == nil {
+			path, err = r.locate(m.hello.Run, m.hello.Dir)
+		}
+	case wire.KindBatch, wire.KindAsk, wire.KindClose:
+	default:
+		err = schema.ErrMalformed.Errorf("there is no message of kind %d", m.Kind)
+	}
+	if err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	l := r.producers[m.Producer]
+	switch {
+	case m.hello != nil && l == nil:
+		if l, err = r.connect(m.Producer, path); err != nil {
+			return err
+		}
+	case l == nil:
+		r.reply(m, wire.Status{Unknown: true})
+		return nil
+	case m.hello != nil && l.run.path != path:
+		return schema.ErrMalformed.Errorf("a producer records one run: use a new id for another")
+	}
+	if !r.enqueue(l, m) || l.run.isBusy() {
+		r.reply(m, wire.Status{Working: true})
+	}
+	return nil
+}
+
+func parseHello(m *message) (*wire.Hello, error) {
+	hello := &wire.Hello{Config: schema.DefaultConfig()}
+	if err := wire.Decode(m.body, hello); err != nil {
+		return nil, err
+	}
+	if max(len(hello.Launch), len(hello.Rank), len(hello.Job), len(hello.UUID)) > schema.MaxNameBytes || hello.Position < 0 {
+		return nil, schema.ErrLimit.Errorf("a launch, rank or job may have %d bytes: shorten it", schema.MaxNameBytes)
+	}
+	hello.Launch, hello.Config = cmp.Or(hello.Launch, m.Producer.String()), cmp.Or(hello.Config, schema.DefaultConfig())
+	if err := hello.Config.Validate(); err != nil {
+		return nil, err
+	}
+	return hello, checkStopRules(hello.Config)
+}
+
+// connect needs the lock.
+func (r *Recorder) connect(producer wire.ID, path string) (*link, error) {
+	if len(r.producers) >= r.settings.MaxProducers {
+		return nil, schema.ErrLimit.Errorf("the recorder has its limit of %d producers: raise max_producers, or use another", r.settings.MaxProducers)
+	}
+	if r.runs[path] == nil {
+		if len(r.runs) >= r.settings.MaxRuns {
+			return nil, schema.ErrLimit.Errorf("the recorder has its limit of %d open runs: raise max_runs, or use another", r.settings.MaxRuns)
+		}
+		r.startRun(path, false)
+	}
+	r.producers[producer] = &link{run: r.runs[path]}
+	return r.producers[producer], nil
+}
+
+// enqueue needs the lock.
+func (r *Recorder) enqueue(l *link, m *message) bool {
+	run := l.run
+	crowded := run.queued > runQueueBytes || run.queued > assuredQueueBytes && r.queued > recorderQueueBytes
+	if crowded || len(run.inbox) >= runQueueLength || m.hello != nil && l.greeting {
+		return false
+	}
+	l.greeting = l.greeting || m.hello != nil
+	run.inbox, run.queued, r.queued = append(run.inbox, m), run.queued+len(m.body), r.queued+len(m.body)
+	select {
+	case run.arrived <- struct{}{}:
+	default:
+	}
+	return true
+}
+
+// dequeue returns a run's next message, or nil.
+func (r *Recorder) dequeue(run *run) *message {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(run.inbox) == 0 {
+		return nil
+	}
+	m := run.inbox[0]
+	run.inbox[0], run.inbox = nil, run.inbox[1:]
+	run.queued, r.queued = run.queued-len(m.body), r.queued-len(m.body)
+	return m
+}
+
+// settle ends a hello, or a producer's stay. The link lasts if the producer does, or has said hello again.
+func (r *Recorder) settle(producer wire.ID, greeted, stays bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if l := r.producers[producer]; l != nil {
+		if l.greeting = l.greeting && !greeted; !stays && !l.greeting {
+			delete(r.producers, producer)
+		}
+	}
+}
+
+// retire forgets a run that has no producers, unless a message has come for it.
+func (r *Recorder) retire(run *run, failure error) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(run.inbox) > 0 && r.closing.Err() == nil {
+		return false
+	}
+	if delete(r.runs, run.path); failure != nil && len(r.failures) < r.settings.MaxRuns {
+		r.failures = append(r.failures, failure)
+	}
+	return true
+}

@@ -1,0 +1,322 @@
+package recorder
+
+import (
+	"cmp"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"simrec/internal/catalog"
+	"simrec/internal/journal"
+	"simrec/internal/wire"
+	"simrec/schema"
+)
+
+const (
+	// tick is how often a run looks at its clocks.
+	tick = 250 * time.Millisecond
+	// Unacknowledged frames stay in memory, so this many bytes start a sync, and four times as many wait for it.
+	unackedBytes = 8 << 20
+	// repairPause is the least time between two tries at a failed journal.
+	repairPause = 50 * time.Millisecond
+)
+
+// run serves the producers of one path, on a goroutine of its own, so that its
+// disk holds up nobody else.
+type run struct {
+	recorder *Recorder
+	path     string
+	log      *slog.Logger
+
+	inbox   []*message // these two are under the recorder's lock
+	queued  int
+	arrived chan struct{}
+
+	busySince atomic.Int64
+	lag       atomic.Int64
+	failing   atomic.Bool
+
+	store    *store // nil between runs
+	sessions map[wire.ID]*session
+	knocking map[wire.ID]time.Time // other jobs that wait for this one to end, and since when
+	stops    *stopWatch
+	fault    error
+	failure  error // why the last run was left incomplete
+
+	syncing    *journal.Sync
+	synced     chan error
+	syncWanted bool
+	lastSync   time.Time
+	lastRepair time.Time
+}
+
+// session is a producer that is here, or expected back.
+type session struct {
+	number   uint32
+	producer *catalog.Producer
+	last     *message // for the route back; nil while it is only expected
+	heard    time.Time
+
+	told, syncing, acked, durable int64 // of the producer's positions
+
+	// A hello or a close is answered once the journal is synced up to a position.
+	waiting *message
+	waitFor int64
+}
+
+// startRun needs the recorder's lock.
+func (r *Recorder) startRun(path string, recovering bool) {
+	run := &run{
+		recorder: r,
+		path:     path,
+		log:      r.log.With("run", path),
+		arrived:  make(chan struct{}, 1),
+		sessions: map[wire.ID]*session{},
+		knocking: map[wire.ID]time.Time{},
+		synced:   make(chan error, 1),
+	}
+	r.runs[path] = run
+	r.working.Go(func() {
+		if recovering {
+			run.task(run.recover)
+		}
+		run.serve()
+	})
+}
+
+func (r *run) serve() {
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for len(r.sessions) > 0 || !r.recorder.retire(r, r.failure) {
+		select {
+		case <-r.arrived:
+			r.drainInbox()
+		case err := <-r.synced:
+			r.task(func() { r.endSync(err) })
+		case reason := <-r.stops.requests():
+			r.task(func() { r.askToStop(reason) })
+		case <-ticker.C:
+			r.drainInbox() // so that nobody is taken for silent while its messages wait
+			r.task(r.checkClocks)
+		case <-r.recorder.closing.Done():
+			r.task(r.shutDown)
+		}
+	}
+}
+
+// drainInbox takes a bounded turn, as syncs and clocks need theirs.
+func (r *run) drainInbox() {
+	const turn = 64
+	for range turn {
+		m := r.recorder.dequeue(r)
+		if m == nil {
+			return
+		}
+		r.task(func() { r.handle(m) })
+		if len(r.synced) > 0 {
+			break
+		}
+	}
+	select {
+	case r.arrived <- struct{}{}:
+	default:
+	}
+}
+
+// task does one thing, and then whatever has become due.
+func (r *run) task(do func()) {
+	r.busySince.Store(time.Now().UnixNano())
+	defer r.busySince.Store(0)
+	if do(); r.store != nil && !r.hasOpenSession() {
+		r.finish()
+	}
+	if r.store != nil {
+		r.keepSynced()
+	}
+	if r.store != nil {
+		r.store.publisher.follow(r.store.journal.Acked())
+		r.noteFault()
+	}
+}
+
+func (r *run) isBusy() bool {
+	since := r.busySince.Load()
+	return since != 0 && time.Since(time.Unix(0, since)) > longTask
+}
+
+func (r *run) hasOpenSession() bool {
+	for _, s := range r.sessions {
+		if s.producer.Left == "" {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *run) keepSynced() {
+	j := r.store.journal
+	if r.syncing != nil && (j.End()-j.Acked() > 4*unackedBytes || j.Err() != nil) {
+		if r.endSync(<-r.synced); r.store == nil {
+			return
+		}
+	}
+	if r.syncing != nil {
+		return
+	}
+	if j.Err() != nil {
+		if time.Since(r.lastRepair) < repairPause {
+			return
+		}
+		r.lastRepair, r.syncWanted = time.Now(), true
+		if j.Repair(); j.Err() != nil {
+			r.checkLease()
+			return
+		}
+	}
+	interval := r.store.catalog.Config.Recording.SyncInterval
+	due := r.syncWanted || j.End()-j.Acked() > unackedBytes || interval > 0 && time.Since(r.lastSync) >= interval
+	if r.syncWanted = false; due && j.End() > j.Synced() {
+		r.beginSync()
+	}
+}
+
+func (r *run) beginSync() {
+	for _, s := range r.sessions {
+		s.syncing = s.producer.Position
+	}
+	sync := r.store.journal.BeginSync()
+	r.syncing, r.lastSync = sync, time.Now()
+	go func(started time.Time) {
+		err := sync.Run()
+		r.recorder.counters.syncs.Add(1)
+		r.recorder.counters.syncTime.Add(int64(time.Since(started)))
+		r.synced <- err
+	}(r.lastSync)
+}
+
+func (r *run) endSync(err error) {
+	sync := r.syncing
+	r.syncing = nil
+	if !r.checkLease() {
+		return
+	}
+	if r.store.journal.EndSync(sync, err); err != nil {
+		r.noteFault()
+		return
+	}
+	r.noteFault()
+	for id, s := range r.sessions {
+		advanced := s.syncing > s.durable
+		s.durable, s.acked = max(s.durable, s.syncing), max(s.acked, s.syncing)
+		switch {
+		case s.waiting == nil || s.waitFor > r.store.journal.Synced():
+			if advanced {
+				r.tell(s)
+			}
+		case s.producer.Left == "":
+			r.welcome(s)
+		case r.hasOpenSession(): // the last to close waits for the file
+			r.dismiss(id, nil)
+		}
+	}
+}
+
+// checkLease lets go of a run that another recorder has taken. Nothing is acknowledged after that.
+func (r *run) checkLease() bool {
+	err := r.store.lease.Check()
+	if schema.CodeOf(err) != schema.ErrBusy {
+		return true
+	}
+	r.log.Error("lost the run", "error", err)
+	r.store.abandon()
+	r.leaveStore(describe(r.path, err))
+	return false
+}
+
+func (r *run) noteFault() {
+	fault := describe(r.path, cmp.Or(r.store.journal.Err(), r.store.publisher.failure()))
+	if (fault == nil) == (r.fault == nil) {
+		r.fault = fault
+		return
+	}
+	if r.fault = fault; fault != nil {
+		r.log.Error("cannot write", "error", fault)
+	} else {
+		r.log.Info("writing again")
+	}
+	r.failing.Store(fault != nil)
+	for _, s := range r.sessions {
+		r.tell(s)
+	}
+}
+
+func (r *run) checkClocks() {
+	if r.store == nil || !r.checkLease() {
+		return
+	}
+	r.lag.Store(max(r.store.journal.End()-r.store.publisher.applied.Load(), 0))
+	if r.syncing == nil {
+		r.store.journal.Tidy(r.store.publisher.published.Load())
+	}
+	if len(r.arrived) > 0 {
+		return
+	}
+	recording := r.store.catalog.Config.Recording
+	for id, s := range r.sessions {
+		patience := recording.OwnerTimeout
+		if s.last == nil {
+			patience = min(patience, recording.RecorderTimeout)
+		}
+		if s.producer.Left == "" && time.Since(s.heard) > patience {
+			r.expire(id, "went silent")
+		}
+	}
+}
+
+func (r *run) shutDown() {
+	for id, s := range r.sessions {
+		if s.producer.Left == "" {
+			r.expire(id, "was still recording when the recorder stopped")
+		}
+	}
+}
+
+// finish completes the file of a run that has no producers left.
+func (r *run) finish() {
+	if r.syncing != nil {
+		if r.endSync(<-r.synced); r.store == nil {
+			return
+		}
+	}
+	r.stops.close()
+	wasRunning := r.store.isRunning()
+	err := describe(r.path, r.store.finish())
+	if err != nil {
+		r.log.Error("left incomplete", "error", err)
+	} else if wasRunning {
+		r.log.Info("completed", "state", r.store.catalog.Outcome())
+	}
+	for _, s := range r.sessions {
+		if r.store.durable {
+			s.acked, s.durable = s.producer.Position, s.producer.Position
+		}
+	}
+	r.store.release()
+	r.leaveStore(err)
+}
+
+// leaveStore answers those who wait, and forgets the run.
+func (r *run) leaveStore(err error) {
+	if r.syncing != nil {
+		<-r.synced
+	}
+	r.stops.close()
+	r.fault, r.failure, r.syncing, r.stops = nil, err, nil, nil
+	for id := range r.sessions {
+		r.dismiss(id, err)
+	}
+	r.store = nil
+	r.lag.Store(0)
+	r.failing.Store(false)
+	clear(r.knocking)
+}

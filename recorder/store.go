@@ -1,0 +1,198 @@
+package recorder
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"simrec/internal/catalog"
+	"simrec/internal/disk"
+	"simrec/internal/journal"
+	"simrec/internal/owner"
+	"simrec/internal/runfile"
+	"simrec/schema"
+)
+
+// store is a run on disk, and the right to write it.
+type store struct {
+	catalog.Discard
+	path  string
+	lease *owner.Lease
+	job   string
+
+	catalog    *catalog.Catalog // as of the journal's end; nil if there is no run at path
+	unreadable error            // why not
+	damage     []string
+	durable    bool // after finish: all that was accepted is on disk
+
+	// These are there once the run is being written.
+	journal   *journal.Writer
+	publisher *publisher
+
+	lastKept int                       // the highest number that a cut has promised to a file
+	keptRows map[*catalog.Stream]int64 // what that file has
+}
+
+// openStore takes the run at path and reads what its last owner left.
+func openStore(ctx context.Context, path string, claim owner.Claim) (*store, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, schema.ErrNotARun.Errorf("%s is a folder or a device: give a file name such as run.h5", path)
+	}
+	lease, err := owner.Acquire(ctx, journal.Dir(path), claim)
+	if err != nil {
+		return nil, err
+	}
+	s := &store{path: path, lease: lease}
+	if err := s.load(); err != nil {
+		s.abandon()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *store) isRunning() bool { return s.catalog != nil && s.catalog.State == schema.Running }
+
+// run starts the journal and the publisher, if they are not going already.
+func (s *store) run() error {
+	if s.journal != nil {
+		return nil
+	}
+	j, err := journal.NewWriter(journal.Dir(s.path), s.lease.Private, s.catalog.UUID, s.catalog.Position)
+	if err != nil {
+		return err
+	}
+	if s.journal = j; s.publisher == nil {
+		s.publisher = newPublisher(s.path, s.lease)
+	}
+	s.publisher.start(j.Acked())
+	return nil
+}
+
+// startAnew completes the run that is there, keeps it under a number and publishes an empty one.
+func (s *store) startAnew(config *schema.Config) error {
+	if err := s.complete(); err != nil {
+		return err
+	}
+	if err := keepNumbered(s.path); err != nil {
+		return err
+	}
+	return s.publishEmpty(newUUID(), config, time.Now())
+}
+
+func (s *store) publishEmpty(uuid string, config *schema.Config, started time.Time) error {
+	p := newPublisher(s.path, s.lease)
+	if err := p.publishEmpty(catalog.New(uuid, config, started)); err != nil {
+		s.catalog = nil
+		return err
+	}
+	s.publisher, s.catalog = p, catalog.New(uuid, config, started)
+	s.lastKept, s.keptRows = 0, nil
+	return nil
+}
+
+// complete folds the whole journal into the file, and deletes it.
+func (s *store) complete() error {
+	if !s.isRunning() && s.journal == nil {
+		s.durable = true
+		return journal.Drop(journal.Dir(s.path), s.lease.Private, journal.End)
+	}
+	if err := s.run(); err != nil {
+		return err
+	}
+	j, p := s.journal, s.publisher
+	if j.Err() != nil {
+		j.Repair()
+	}
+	end := j.End()
+	if j.Err() != nil {
+		end = j.Acked() // the rest is still with its producers
+	}
+	err := p.finish(end)
+	if s.durable = err == nil && j.Err() == nil; err != nil && j.Err() == nil {
+		s.durable = j.BeginSync().Run() == nil && s.lease.Check() == nil
+	}
+	j.Close()
+	s.journal, s.publisher = nil, nil
+	if err != nil {
+		return schema.CodeOf(err).Errorf("cannot complete %s: %w: its journal is kept, so make room and run simrec recover on it", s.path, err)
+	}
+	s.catalog.State = s.catalog.Outcome()
+	return j.Err()
+}
+
+// finish is complete for the last time.
+func (s *store) finish() error {
+	s.lease.Leaving()
+	return s.complete()
+}
+
+// abandon lets go without completing.
+func (s *store) abandon() {
+	if s.publisher != nil {
+		s.publisher.abandon()
+	}
+	if s.journal != nil {
+		s.journal.Close()
+	}
+	s.lease.Release()
+}
+
+func (s *store) release() {
+	s.forgetStop()
+	s.abandon()
+}
+
+func (s *store) forgetStop() {
+	if s.lease.Check() == nil {
+		_ = os.Remove(journal.StopFile(s.path))
+	}
+}
+
+// Cut learns from a replayed journal which numbers are promised.
+func (s *store) Cut(_ map[*catalog.Stream]int64, keep int) { s.lastKept = max(s.lastKept, keep) }
+
+// nextNumber returns the first number after from that no file of the run's name has.
+func nextNumber(from int, name func(int) string) int {
+	for from++; ; from++ {
+		if _, err := os.Lstat(name(from)); err != nil {
+			return from
+		}
+	}
+}
+
+// keepNumbered gives the file at path a second name, so that the first never stands empty.
+func keepNumbered(path string) error {
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	number := nextNumber(0, func(n int) string { return runfile.Numbered(path, n) })
+	if last, err := os.Lstat(runfile.Numbered(path, number-1)); err == nil && os.SameFile(info, last) {
+		return nil // by an open that was killed
+	}
+	return cmp.Or(addName(path, runfile.Numbered(path, number)), syncFolderOf(path))
+}
+
+// addName links a file, or moves it where links cannot be had: on some file systems, and to others' files.
+func addName(from, to string) error {
+	err := disk.Link(from, to)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported) {
+		return disk.Rename(from, to)
+	}
+	return err
+}
+
+func newUUID() string {
+	var id [16]byte
+	_, _ = rand.Read(id[:]) // never fails
+	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+}

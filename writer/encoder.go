@@ -1,0 +1,207 @@
+package writer
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"simrec/internal/chunk"
+	"simrec/internal/hdf5"
+	"simrec/internal/record"
+)
+
+const (
+	// A batch is large enough to be worth a goroutine, and a short turn on the IO goroutine.
+	batchBytes  = 1 << 20
+	batchChunks = 256
+	mostWorkers = 4
+	// Each open dataset costs libhdf5 kilobytes, so those past this number are opened for each write.
+	mostOpenDatasets = 6000
+)
+
+// encoder compresses chunks side by side and has the IO goroutine write them, in any order.
+type encoder struct {
+	file    *hdf5.File
+	batch   *batch
+	slots   chan struct{}
+	running sync.WaitGroup
+	failed  atomic.Pointer[error]
+	open    int // datasets; for the IO goroutine only
+}
+
+// storage is a column's dataset.
+type storage struct {
+	dataset *hdf5.Dataset // nil unless it is kept open
+	rows    int64
+}
+
+// batch is chunks on their way to the file. It brings the buffers of an earlier one.
+type batch struct {
+	pieces  []piece
+	bytes   int
+	spare   [][]byte
+	encoded []byte
+}
+
+type piece struct {
+	column    *column
+	row, rows int64  // where the chunk starts, and the dataset's length with it
+	values    []byte // a whole chunk, or none to set the length only
+	end       int    // in the batch's encoded bytes
+}
+
+var batches = sync.Pool{New: func() any { return new(batch) }}
+
+func newEncoder(file *hdf5.File) *encoder {
+	return &encoder{file: file, slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), mostWorkers)+1)}
+}
+
+func (e *encoder) failure() error {
+	if err := e.failed.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// addFull takes the column's values, and returns an empty buffer for the next.
+func (e *encoder) addFull(c *column, rows int64) []byte {
+	next := e.buffer(c.chunkBytes())
+	e.add(piece{column: c, row: c.base, rows: rows, values: c.values})
+	return next
+}
+
+// addPartial takes a copy of the column's values, filled up to a chunk.
+func (e *encoder) addPartial(c *column, rows int64) {
+	p := piece{column: c, row: c.base, rows: rows}
+	if len(c.values) > 0 {
+		p.values = record.AppendFill(append(e.buffer(c.chunkBytes()), c.values...), c.Type, c.room())
+	}
+	e.add(p)
+}
+
+func (e *encoder) current() *batch {
+	if e.batch == nil {
+		e.batch = batches.Get().(*batch)
+	}
+	return e.batch
+}
+
+func (e *encoder) buffer(size int) []byte {
+	for b := e.current(); len(b.spare) > 0; {
+		last := b.spare[len(b.spare)-1]
+		b.spare[len(b.spare)-1], b.spare = nil, b.spare[:len(b.spare)-1]
+		if cap(last) == size {
+			return last[:0]
+		}
+	}
+	return make([]byte, 0, size)
+}
+
+func (e *encoder) add(p piece) {
+	b := e.current()
+	b.pieces, b.bytes = append(b.pieces, p), b.bytes+len(p.values)
+	if b.bytes >= batchBytes || len(b.pieces) >= batchChunks {
+		e.dispatch()
+	}
+}
+
+func (e *encoder) dispatch() {
+	b := e.batch
+	e.batch = nil
+	e.slots <- struct{}{}
+	e.running.Go(func() {
+		defer func() { <-e.slots }()
+		b.encode()
+		if err := hdf5.Do(func() error { return e.write(b) }); err != nil {
+			e.failed.CompareAndSwap(nil, &err)
+		}
+		b.recycle()
+	})
+}
+
+// wait returns once all that was added is written.
+func (e *encoder) wait() error {
+	if e.batch != nil && len(e.batch.pieces) > 0 {
+		e.dispatch()
+	}
+	e.running.Wait()
+	return e.failure()
+}
+
+func (b *batch) encode() {
+	for i := range b.pieces {
+		p := &b.pieces[i]
+		if len(p.values) > 0 {
+			b.encoded = chunk.Encode(b.encoded, p.values, p.column.Type.Size(), p.column.level)
+		}
+		p.end = len(b.encoded)
+	}
+}
+
+func (b *batch) recycle() {
+	for _, p := range b.pieces {
+		if len(p.values) > 0 && len(b.spare) < batchChunks {
+			b.spare = append(b.spare, p.values)
+		}
+	}
+	clear(b.pieces)
+	b.pieces, b.bytes, b.encoded = b.pieces[:0], 0, b.encoded[:0]
+	batches.Put(b)
+}
+
+// The rest runs on the IO goroutine.
+
+func (e *encoder) write(b *batch) error {
+	err, start := e.failure(), 0
+	for i := 0; i < len(b.pieces) && err == nil; i++ {
+		p := b.pieces[i]
+		err = e.writeChunk(p.column, p.row, p.rows, b.encoded[start:p.end])
+		start = p.end
+	}
+	return err
+}
+
+func (e *encoder) writeChunk(c *column, row, rows int64, encoded []byte) error {
+	return e.with(c, func(dataset *hdf5.Dataset) (err error) {
+		if rows > c.stored.rows {
+			c.stored.rows, err = rows, dataset.SetLen(rows)
+		}
+		if err != nil || len(encoded) == 0 {
+			return err
+		}
+		return dataset.WriteChunk(row, encoded)
+	})
+}
+
+func (e *encoder) shorten(c *column, rows int64) error {
+	if rows >= c.stored.rows {
+		return nil
+	}
+	c.stored.rows = rows
+	return e.with(c, func(dataset *hdf5.Dataset) error { return dataset.SetLen(rows) })
+}
+
+func (e *encoder) create(c *column) error {
+	dataset, err := e.file.CreateDataset(c.Path, c.Type, c.ChunkRows, c.level)
+	if err != nil {
+		return err
+	}
+	if e.open == mostOpenDatasets {
+		return dataset.Close()
+	}
+	c.stored.dataset = dataset
+	e.open++
+	return nil
+}
+
+func (e *encoder) with(c *column, use func(*hdf5.Dataset) error) error {
+	if c.stored.dataset != nil {
+		return use(c.stored.dataset)
+	}
+	dataset, err := e.file.OpenDataset(c.Path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(dataset), dataset.Close())
+}

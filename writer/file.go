@@ -1,0 +1,126 @@
+// Package writer turns a run's journal into its working HDF5 file: rows gather
+// into chunk-sized columns, workers shuffle and deflate the full ones, and the
+// IO goroutine writes them. It serves the recorder, and is of no use alone.
+package writer
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+
+	"simrec/internal/catalog"
+	"simrec/internal/hdf5"
+	"simrec/internal/runfile"
+	"simrec/schema"
+)
+
+// File is a working file. As a [catalog.Sink] it takes what the catalog applies,
+// from one goroutine. After a failure it does nothing: Abandon it.
+type File struct {
+	// Keep is called before rows are cut, to save the file under a number.
+	Keep func(number int) error
+
+	h5      *hdf5.File
+	catalog *catalog.Catalog
+	streams map[*catalog.Stream]*stream
+	encoder *encoder
+	groups  map[string]bool
+	err     error
+
+	attributes attributes
+	events     eventLog
+	stamped    map[string]schema.Value // the simrec_ attributes as last written
+	catalogCap int
+}
+
+// Create starts the working file of a run that has no rows yet.
+func Create(path string, c *catalog.Catalog) (*File, error) {
+	f := &File{
+		catalog: c,
+		streams: map[*catalog.Stream]*stream{},
+		groups:  map[string]bool{"/": true},
+		stamped: map[string]schema.Value{},
+	}
+	err := hdf5.Do(func() (err error) { f.h5, err = hdf5.Create(path); return err })
+	if err != nil {
+		return nil, err
+	}
+	f.encoder = newEncoder(f.h5)
+	return f, nil
+}
+
+// Err returns the first failure so far.
+func (f *File) Err() error { return cmp.Or(f.err, f.encoder.failure()) }
+
+// step does nothing after a failure.
+func (f *File) step(do func() error) {
+	if f.Err() == nil {
+		f.err = do()
+	}
+}
+
+// Flush makes the file on disk complete: all rows, and the catalog as it is now.
+func (f *File) Flush() error {
+	f.step(f.writePartialChunks)
+	f.step(func() error { return f.events.write(f) })
+	f.step(f.writeAttributes)
+	f.step(f.stamp)
+	f.step(func() error { return hdf5.Do(f.h5.Flush) })
+	return f.Err()
+}
+
+// Close closes a file that has just been flushed.
+func (f *File) Close() error { return hdf5.Do(f.h5.Close) }
+
+// Abandon closes the file, and leaves it empty.
+func (f *File) Abandon() {
+	_ = f.encoder.wait()
+	_ = hdf5.Do(func() error { f.h5.Abandon(); return nil })
+}
+
+// makeGroup runs on the IO goroutine, and makes the groups above too.
+func (f *File) makeGroup(at string) error {
+	if f.groups[at] {
+		return nil
+	}
+	if err := f.makeGroup(path.Dir(at)); err != nil {
+		return err
+	}
+	f.groups[at] = true
+	return f.h5.CreateGroup(at)
+}
+
+// stamp writes the root attributes that make the file a run.
+func (f *File) stamp() error {
+	c := f.catalog
+	encoded, err := c.Encode()
+	if err != nil {
+		return err
+	}
+	// Padded, so that it is overwritten in place: libhdf5 seldom reuses the room of a growing attribute.
+	if len(encoded) > f.catalogCap {
+		f.catalogCap = len(encoded) + len(encoded)/2
+	}
+	encoded = append(encoded, make([]byte, f.catalogCap-len(encoded))...)
+	plain := map[string]any{
+		runfile.FormatAttribute: runfile.Version,
+		"simrec_uuid":           c.UUID,
+		"simrec_state":          string(c.State),
+		"simrec_generation":     c.Generation,
+		"simrec_position":       c.Position,
+		"simrec_refused_rows":   c.Refused,
+	}
+	return hdf5.Do(func() error {
+		for _, name := range slices.Sorted(maps.Keys(plain)) {
+			v, err := schema.ValueOf(plain[name])
+			if old := f.stamped[name]; err == nil && (v.Type != schema.Text || !slices.Equal(old.Texts, v.Texts)) {
+				f.stamped[name], err = v, f.h5.SetAttribute("/", name, v)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return f.h5.SetBytes("/", runfile.CatalogAttribute, encoded)
+	})
+}

@@ -1,0 +1,105 @@
+package writer
+
+import (
+	"slices"
+
+	"simrec/internal/catalog"
+	"simrec/internal/hdf5"
+	"simrec/internal/runfile"
+)
+
+// Rebuild starts a working file with all that base holds, a user's additions
+// too, and goes on with its catalog. Opening a copy instead would waste room:
+// libhdf5 forgets a file's free space when it closes it.
+func Rebuild(path string, base *runfile.File) (*File, error) {
+	tree, err := base.Reconcile()
+	if err != nil {
+		return nil, err
+	}
+	f, err := Create(path, base.Catalog)
+	if err != nil {
+		return nil, err
+	}
+	f.step(func() error { return f.copyTree(base, tree) })
+	for _, s := range f.catalog.Streams {
+		for _, c := range f.streams[s].columns {
+			f.step(func() error { return f.copyValues(base, c, s.Rows) })
+		}
+	}
+	for from := int64(0); from < base.EventCount(); from += eventBatch {
+		f.step(func() (err error) {
+			if f.events.pending, err = base.Events(from, from+eventBatch); err != nil {
+				return err
+			}
+			return f.events.write(f)
+		})
+	}
+	f.step(func() error { return f.h5.CopyAttributes(base.HDF5, tree) })
+	if err := f.Err(); err != nil {
+		f.Abandon()
+		return nil, err
+	}
+	f.copiedAttributes()
+	return f, nil
+}
+
+// copyTree makes every object in its order of creation: ours empty, the others whole.
+func (f *File) copyTree(base *runfile.File, tree []hdf5.Link) error {
+	var all []*column
+	uncreated := map[string]*column{}
+	for _, s := range f.catalog.Streams {
+		w := &stream{dirty: true}
+		for _, channel := range s.Channels {
+			c := f.newColumn(channel, 0)
+			w.columns, uncreated[c.Path] = append(w.columns, c), c
+		}
+		f.streams[s], all = w, append(all, w.columns...)
+	}
+	err := hdf5.Each(len(tree), func(i int) error {
+		link := tree[i]
+		switch c := uncreated[link.Path]; {
+		case c != nil:
+			delete(uncreated, link.Path)
+			return f.createDataset(c)
+		case link.Path == catalog.EventsPath:
+			return f.events.create(f)
+		case slices.Contains(runfile.EventPaths[:], link.Path):
+			return nil
+		case link.Kind == hdf5.KindGroup && link.First == "":
+			return f.makeGroup(link.Path)
+		}
+		return f.h5.CopyLink(base.HDF5, link)
+	})
+	if err != nil {
+		return err
+	}
+	all = slices.DeleteFunc(all, func(c *column) bool { return uncreated[c.Path] == nil })
+	return hdf5.Each(len(all), func(i int) error { return f.createDataset(all[i]) })
+}
+
+// copyValues moves full chunks as they are where base has them as we would write them.
+func (f *File) copyValues(base *runfile.File, c *column, rows int64) error {
+	source, err := runfile.OpenValues(base.HDF5, c.Channel)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	var encoded []byte
+	step := int64(c.ChunkRows)
+	for ; c.base+step <= rows && err == nil; c.base += step {
+		if encoded = encoded[:0]; source.Shape.ChunkRows == c.ChunkRows && c.base+step <= source.Shape.Len {
+			encoded, err = source.Chunk(c.base, encoded)
+		}
+		if len(encoded) > 0 {
+			err = hdf5.Do(func() error { return f.encoder.writeChunk(c, c.base, c.base+step, encoded) })
+		} else if err == nil {
+			if c.values, err = source.Append(c.values[:0], c.base, step); err == nil {
+				c.values = f.encoder.addFull(c, c.base+step)
+			}
+		}
+	}
+	if err == nil {
+		c.values, err = source.Append(c.values[:0], c.base, rows-c.base)
+	}
+	return err
+}
