@@ -53,6 +53,12 @@ func processStart(pid int) (started string, ended bool) {
 	return fields[start], fields[state] == "Z" && fields[threads] == "1"
 }
 
+// HasEnded reports whether a process is gone, or a zombie.
+func HasEnded(pid int) bool {
+	_, ended := processStart(pid)
+	return ended
+}
+
 func (h *Holder) String() string {
 	who := fmt.Sprintf("process %d on %s", h.PID, h.Host)
 	if h.Job != "" {

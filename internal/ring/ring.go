@@ -205,11 +205,12 @@ func (r *Ring) AskToStop() { r.word(atStop).Store(1) }
 
 // SetFault shows the solver a failure that lasts; nil ends it.
 func (r *Ring) SetFault(err error) {
-	r.word(atFault).Store(0)
-	if err != nil {
-		text := r.memory[atFaultText:][:faultTextSize]
-		text[copy(text[:faultTextSize-1], err.Error())] = 0
-		r.word(atFault).Store(uint32(schema.CodeOf(err)))
+	if code := uint32(schema.CodeOf(err)); code != r.word(atFault).Load() {
+		if err != nil {
+			text := r.memory[atFaultText:][:faultTextSize]
+			text[copy(text[:faultTextSize-1], err.Error())] = 0
+		}
+		r.word(atFault).Store(code)
 	}
 }
 

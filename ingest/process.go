@@ -1,0 +1,55 @@
+package ingest
+
+import (
+	"fmt"
+	"log/syslog"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// leaveSolversCore undoes the affinity that the agent inherits from a rank
+// pinned to one core. The kernel still keeps it within the job's own cores.
+func leaveSolversCore() {
+	const mostThreads = 4 // a node may have an agent for each of its ranks
+	var all unix.CPUSet
+	all.Fill()
+	threads, _ := os.ReadDir("/proc/self/task")
+	for _, thread := range threads {
+		if id, err := strconv.Atoi(thread.Name()); err == nil {
+			_ = unix.SchedSetaffinity(id, &all)
+		}
+	}
+	runtime.SetDefaultGOMAXPROCS()
+	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), mostThreads))
+}
+
+// noticeBoard is the file or terminal that the solver has as standard error, if
+// it has one. The agent cannot hold it open: mpirun would wait for it.
+type noticeBoard string
+
+func findNoticeBoard(solver int) noticeBoard {
+	path, _ := os.Readlink(fmt.Sprintf("/proc/%d/fd/2", solver))
+	if !strings.HasPrefix(path, "/") {
+		return ""
+	}
+	return noticeBoard(path)
+}
+
+// post reports a failure that no solver is left to hear, there or else in the system's log.
+func (b noticeBoard) post(failure error) {
+	if failure == nil {
+		return
+	}
+	if file, err := os.OpenFile(string(b), os.O_WRONLY|os.O_APPEND|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0); err == nil {
+		_, _ = fmt.Fprintln(file, "simrec:", failure)
+		_ = file.Close()
+	} else if log, err := syslog.New(syslog.LOG_USER, "simrec"); err == nil {
+		_ = log.Err(failure.Error())
+		_ = log.Close()
+	}
+}

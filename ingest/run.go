@@ -1,0 +1,253 @@
+// Package ingest gets rows into a run. [Open] is the Go counterpart of
+// simrec_open; [RunAgent] is the process that serves the C library.
+//
+// A Go producer has no agent, so if its process is killed the last 40 ms of rows
+// can go, and its run stays as last published until the next open or simrec recover.
+package ingest
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"math"
+	"sync"
+	"time"
+
+	"simrec/internal/record"
+	"simrec/internal/ring"
+	"simrec/schema"
+)
+
+// Options are the choices at Open. The environment fills in those left empty.
+type Options struct {
+	Resume   bool   // append to the run that is there; SIMREC_RESUME=1
+	Config   string // a TOML file; SIMREC_CONFIG
+	Endpoint string // a recorder elsewhere, instead of one in this process; SIMREC_ENDPOINT
+
+	// At an endpoint, producers with the same Launch share a run, each with a Rank of its own.
+	Launch, Rank string
+
+	// Patient waits for room in the ring as long as the recorder is healthy, instead of refusing rows.
+	Patient bool
+}
+
+// Run is an open run. Its methods, and its streams', are safe from any goroutine.
+type Run struct {
+	courier  *courier
+	fullWait time.Duration
+	patient  bool
+
+	open sync.RWMutex // read-held by calls that need the ring without mu
+
+	mu     sync.Mutex
+	ring   *ring.Ring // nil once closed
+	full   bool       // a wait for room has been in vain
+	lastID uint32
+	puts   map[string]*Stream
+}
+
+// Open starts recording to path. An existing file is kept under a numbered name,
+// unless the run is resumed. Options may be nil. With [schema.ErrLayout] the run
+// is open all the same.
+func Open(path string, options *Options) (*Run, error) {
+	if options == nil {
+		options = &Options{}
+	}
+	s, err := newSession(path, *options)
+	if err != nil {
+		return nil, err
+	}
+	recording := s.Hello.Config.Recording
+	r := &Run{fullWait: recording.FullWait, patient: options.Patient, puts: map[string]*Stream{}}
+	if r.ring, err = ring.New(recording.RingSize); err != nil {
+		return nil, err
+	}
+	if r.courier, err = connect(context.Background(), r.ring, s); r.courier == nil {
+		r.ring.Close()
+		return nil, err
+	}
+	return r, err
+}
+
+// connect returns a courier whose run is open, or none.
+func connect(ctx context.Context, r *ring.Ring, s *session) (*courier, error) {
+	c, err := startCourier(r, s)
+	if err != nil {
+		return nil, err
+	}
+	if err = c.open(ctx); !tookEffect(err) {
+		c.shutDown()
+		return nil, err
+	}
+	return c, err
+}
+
+func tookEffect(err error) bool { return err == nil || errors.Is(err, schema.ErrLayout) }
+
+var errClosed = schema.ErrHandle.Errorf("the run is closed: open it again")
+
+// whileOpen keeps Close waiting until do returns.
+func (r *Run) whileOpen(do func() error) error {
+	r.open.RLock()
+	defer r.open.RUnlock()
+	if r.ring == nil {
+		return errClosed
+	}
+	return do()
+}
+
+// write adds a record of so many rows to the ring.
+func (r *Run) write(rec record.Record, rows int) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ring == nil {
+		return errClosed
+	}
+	before, eighth := r.ring.Head(), r.ring.Capacity()/8
+	if !r.ring.Write(rec) {
+		if err := r.waitToWrite(rec); err != nil {
+			r.ring.Refuse(int64(rows))
+			return err
+		}
+	}
+	if r.full = false; before/eighth != r.ring.Head()/eighth {
+		r.courier.ringBell()
+	}
+	return nil
+}
+
+func (r *Run) waitToWrite(rec record.Record) error {
+	if err := r.courier.checkSize(len(rec.Payload)); err != nil {
+		return err
+	}
+	for started := time.Now(); !r.full && !r.ring.Write(rec); r.courier.makeRoom() {
+		if r.patient && r.courier.trouble() == nil {
+			started = time.Now()
+		}
+		r.full = time.Since(started) > r.fullWait+time.Millisecond
+	}
+	if !r.full {
+		return nil
+	}
+	if cause := r.courier.trouble(); cause != nil {
+		return schema.ErrFull.Errorf("the ring is full, so this was not recorded: %w", cause)
+	}
+	return schema.ErrFull.Errorf("the ring is full, so this was not recorded: raise ring_size or full_wait")
+}
+
+// Put appends to a channel that stands alone, and makes it at first use.
+func (r *Run) Put(path string, value float64) error {
+	return r.put(path, schema.Float64, math.Float64bits(value))
+}
+
+// PutFloat32 is Put for a channel of float32.
+func (r *Run) PutFloat32(path string, value float32) error {
+	return r.put(path, schema.Float32, uint64(math.Float32bits(value)))
+}
+
+// PutInt64 is Put for a channel of int64.
+func (r *Run) PutInt64(path string, value int64) error {
+	return r.put(path, schema.Int64, uint64(value))
+}
+
+func (r *Run) put(path string, t schema.Type, bits uint64) error {
+	r.mu.Lock()
+	s := r.puts[path]
+	r.mu.Unlock()
+	var warning error
+	if s == nil {
+		if s, warning = r.DefineStream(schema.StandaloneChannel(path, t)); s == nil {
+			return warning
+		}
+		r.mu.Lock()
+		r.puts[path] = s
+		r.mu.Unlock()
+	}
+	var value [8]byte
+	binary.LittleEndian.PutUint64(value[:], bits)
+	if err := r.write(record.Record{Kind: record.KindRows, ID: s.id, First: t, Others: t, Payload: value[:t.Size()]}, 1); err != nil {
+		return err
+	}
+	return warning
+}
+
+// Event adds a line to the run's log, with the time.
+func (r *Run) Event(text string) error {
+	if err := checkEvent(text); err != nil {
+		return err
+	}
+	return r.write(record.Numbered(record.KindEvent, time.Now().UnixNano(), text), 0)
+}
+
+func checkEvent(text string) error {
+	if len(text) > schema.MaxEventBytes {
+		return schema.ErrLimit.Errorf("an event of %d bytes is past the limit of %d: shorten it", len(text), schema.MaxEventBytes)
+	}
+	return nil
+}
+
+// SetAttribute sets an attribute of the run (target ""), a stream ("forces") or a
+// channel ("forces/Fx") to a value that [schema.ValueOf] takes.
+func (r *Run) SetAttribute(target, name string, value any) error {
+	v, err := schema.ValueOf(value)
+	if err != nil {
+		return err
+	}
+	return r.whileOpen(func() error {
+		payload, err := r.courier.attribute(schema.Attribute{Target: target, Name: name, Value: v})
+		if err != nil {
+			return err
+		}
+		return r.write(record.Record{Kind: record.KindAttribute, Payload: payload}, 0)
+	})
+}
+
+// Sync returns once all so far would survive a power loss.
+func (r *Run) Sync() error {
+	return r.whileOpen(func() error { return r.courier.sync(context.Background()) })
+}
+
+// Checkpoint syncs, and notes the length of each of this producer's streams.
+// Call it just before writing a restart file.
+func (r *Run) Checkpoint(id int64) error {
+	if err := r.write(record.Numbered(record.KindCheckpoint, id, ""), 0); err != nil {
+		return err
+	}
+	return r.Sync()
+}
+
+// Rewind cuts this producer's streams back to a checkpoint, after keeping the
+// uncut file under a numbered name.
+func (r *Run) Rewind(id int64) error {
+	err := r.whileOpen(func() error { return r.courier.findCheckpoint(context.Background(), id) })
+	if err == nil {
+		err = r.write(record.Numbered(record.KindRewind, id, ""), 0)
+	}
+	if err != nil {
+		return err
+	}
+	return r.Sync()
+}
+
+// ShouldStop reports whether a stop rule is met, or someone has run simrec stop.
+func (r *Run) ShouldStop() bool { return r.courier.asked.Load() }
+
+// Close ends the recording. The last producer's returns when the file is complete.
+func (r *Run) Close() error { return r.close(false) }
+
+// Abort is Close that marks the run aborted.
+func (r *Run) Abort() error { return r.close(true) }
+
+func (r *Run) close(aborted bool) error {
+	r.open.Lock()
+	defer r.open.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ring == nil {
+		return errClosed
+	}
+	err := r.courier.close(aborted)
+	r.ring.Close()
+	r.ring = nil
+	return err
+}

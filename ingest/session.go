@@ -1,0 +1,119 @@
+package ingest
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"strings"
+
+	"simrec/internal/wire"
+	"simrec/schema"
+)
+
+// session is all that a producer must remember to reach its run again.
+type session struct {
+	ID       wire.ID    `json:"id"`
+	Endpoint string     `json:"endpoint,omitempty"` // none: it hosts the recorder
+	Hello    wire.Hello `json:"hello"`
+	Path     string     `json:"path,omitempty"` // of the file, as the recorder has it
+}
+
+// setting reads a variable of ours. Open MPI passes only names that start with
+// OMPI_ to other hosts, so simrec run sets those too.
+func setting(name string) string { return cmp.Or(os.Getenv(name), os.Getenv("OMPI_"+name)) }
+
+func newSession(path string, options Options) (*session, error) {
+	config, err := schema.Load(cmp.Or(options.Config, setting("SIMREC_CONFIG")))
+	if err != nil {
+		return nil, err
+	}
+	resume, err := resumeSetting()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, fmt.Errorf("find the working directory: %w", err)
+	}
+	s := &session{
+		Endpoint: cmp.Or(options.Endpoint, setting("SIMREC_ENDPOINT")),
+		Hello:    wire.Hello{Run: path, Dir: dir, Resume: options.Resume || resume, Config: config},
+	}
+	_, _ = rand.Read(s.ID[:]) // never fails
+	s.Hello.Job = firstSet("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID")
+	s.Hello.Rank = cmp.Or(options.Rank, firstSet("SIMREC_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "SLURM_PROCID"))
+	if s.Endpoint != "" {
+		s.Hello.Launch = cmp.Or(options.Launch, launch())
+	}
+	return s, nil
+}
+
+func resumeSetting() (bool, error) {
+	switch value := setting("SIMREC_RESUME"); strings.ToLower(strings.TrimSpace(value)) {
+	case "1", "true", "yes", "on":
+		return true, nil
+	case "", "0", "false", "no", "off":
+		return false, nil
+	default:
+		return false, schema.ErrConfig.Errorf("SIMREC_RESUME is %q: set it to 1 or 0", value)
+	}
+}
+
+func firstSet(names ...string) string {
+	for _, name := range names {
+		if value := os.Getenv(name); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// launch names what the ranks of one command have in common, and no other
+// command has. It is "" outside any launcher.
+func launch() string {
+	// The innermost launcher decides: under mpirun, Slurm's step differs between the first node and the others.
+	var marks []string
+	for _, names := range [][]string{
+		{"OMPI_MCA_orte_precondition_transports", "OMPI_MCA_ess_base_jobid", "PMIX_NAMESPACE"},
+		{"PALS_APID"},
+		{"PMI_KVSNAME"},
+		{"PMI_JOBID"},
+	} {
+		for _, name := range names {
+			marks = append(marks, os.Getenv(name))
+		}
+		if cmp.Or(marks...) != "" {
+			break
+		}
+	}
+	// MPICH's launcher shows no name of its own, and starts a Slurm step for some nodes only.
+	if cmp.Or(marks...) == "" && os.Getenv("MPI_LOCALNRANKS") == "" {
+		marks = append(marks, os.Getenv("SLURM_STEP_ID"))
+	}
+	marks = append(marks, setting("SIMREC_LAUNCH"), firstSet("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"))
+	if cmp.Or(marks...) == "" {
+		return ""
+	}
+	digest := sha256.Sum256([]byte(strings.Join(marks, "\x00") + os.Getenv("SLURM_RESTART_COUNT")))
+	return fmt.Sprintf("%x", digest[:12])
+}
+
+// credentials reads the keys for a tcp endpoint.
+func credentials() (keys wire.Credentials, err error) {
+	secret, recorder := setting("SIMREC_KEY"), setting("SIMREC_RECORDER_KEY")
+	if secret == "" && recorder == "" {
+		return keys, nil
+	}
+	if secret == "" || recorder == "" {
+		return keys, schema.ErrConfig.Errorf("tcp needs both SIMREC_KEY (your .key file) and SIMREC_RECORDER_KEY (the recorder's .pub file)")
+	}
+	public, err := wire.ReadPublic(recorder)
+	if err != nil {
+		return keys, err
+	}
+	keys.Recorder = &public[0]
+	keys.Secret, err = wire.ReadSecret(secret)
+	return keys, err
+}
