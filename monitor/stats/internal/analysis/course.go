@@ -1,0 +1,84 @@
+package analysis
+
+import "math"
+
+const (
+	startUpSteps = 10 // in which a residual may jump from round-off
+	// A climb is four windows whose peaks rise one after the other, the last
+	// three by this many decades. A jump, as at a change of scheme, is not one.
+	climbWindows = 4
+	climbDecades = 0.2
+)
+
+// Course describes a residual, from a trace of its base-10 logarithms.
+type Course struct {
+	Level    float64 // the peak of the latest steps
+	Highest  float64
+	Lowest   float64 // the least that its peaks have stayed under for a while
+	StartUp  float64 // the peak of the first steps
+	Fall     float64 // from the third quarter of the run to the fourth
+	Climbing bool
+}
+
+// Course describes a trace that is not empty.
+func (t *Trace) Course() Course {
+	whole, recent := t.whole(), t.recent()
+	n := len(whole)
+	c := Course{
+		Level:   total(recent[len(recent)-min(len(recent), 1+t.steps/100):]).max,
+		Highest: total(whole).max,
+		StartUp: total(whole[:min(n, startUpSteps)]).max,
+	}
+	c.Lowest = c.StartUp
+	width := max(startUpSteps/2, n/50)
+	for i := startUpSteps; i+width <= n; i += width {
+		c.Lowest = min(c.Lowest, total(whole[i:i+width]).max)
+	}
+	if quarter := n / 4; quarter > 0 {
+		c.Fall = total(whole[n-2*quarter:n-quarter]).mean - total(whole[n-quarter:]).mean
+	}
+	c.Climbing = t.climbs(func(b *block) float64 { return b.max }, c.Lowest+1)
+	return c
+}
+
+// climbs reports whether height has been rising of late, at any pace, above a
+// floor, and is still up there.
+func (t *Trace) climbs(height func(*block) float64, floor float64) bool {
+	if height(&t.last) < floor {
+		return false
+	}
+	for _, blocks := range [][]block{t.recent(), t.whole()} {
+		for width := 2; climbWindows*width <= len(blocks)-startUpSteps/2; width *= 2 {
+			var peaks [climbWindows]float64
+			rising := true
+			for i := range peaks {
+				start := len(blocks) - (climbWindows-i)*width
+				peaks[i] = height(total(blocks[start : start+width]))
+				rising = rising && (i == 0 || peaks[i] > peaks[i-1])
+			}
+			if rising && peaks[1] >= floor && peaks[climbWindows-1]-peaks[1] >= climbDecades {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Reach describes how large a signal is and how much it moves.
+type Reach struct {
+	Early, Late      float64 // the largest magnitude in the first half and in the last quarter of the steps
+	Span, SpanBefore float64 // the range in the last quarter and in the one before
+	Climbing         bool    // the magnitude is
+}
+
+// Reach describes a trace of at least [LeastSteps].
+func (t *Trace) Reach() Reach {
+	whole := t.whole()
+	n, quarter := len(whole), len(whole)/4
+	early, late := total(whole[:n/2]).magnitude(), total(whole[n-quarter:])
+	return Reach{
+		Early: early, Late: late.magnitude(),
+		Span: late.span(), SpanBefore: total(whole[n-2*quarter : n-quarter]).span(),
+		Climbing: t.climbs(func(b *block) float64 { return math.Log10(b.magnitude()) }, math.Log10(early)+1),
+	}
+}
