@@ -1,0 +1,176 @@
+package table
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"text/tabwriter"
+	"time"
+
+	"simrec/internal/safetext"
+	"simrec/monitor"
+	"simrec/schema"
+)
+
+// listedEvents is how many of the last events the text form shows.
+const listedEvents = 5
+
+// Listing is what a run holds at one moment.
+type Listing struct {
+	path    string
+	info    monitor.Info
+	streams []schema.Stream
+	last    [][]schema.Column // each stream's last row, if it has one
+	events  []schema.Event
+}
+
+// List reads the listing of the run at path, which reader has open.
+func List(path string, reader *monitor.Reader) (*Listing, error) {
+	for attempt := 0; ; attempt++ {
+		listing, err := list(path, reader)
+		if !errors.Is(err, monitor.ErrStale) || attempt == staleRetries {
+			return listing, err
+		}
+		if _, err := reader.Refresh(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func list(path string, reader *monitor.Reader) (l *Listing, err error) {
+	l = &Listing{path: path, info: reader.Info(), streams: reader.Streams()}
+	l.last = make([][]schema.Column, len(l.streams))
+	for i, stream := range l.streams {
+		if stream.Rows > 0 {
+			if l.last[i], err = reader.Read(stream.Name, nil, stream.Rows-1, 1); err != nil {
+				return nil, err
+			}
+		}
+	}
+	l.events, err = reader.Events(0)
+	return l, err
+}
+
+// WriteJSON writes the listing as one object.
+func (l *Listing) WriteJSON(w io.Writer) error {
+	type channel struct {
+		schema.Channel
+		Unit string          `json:"unit"`
+		Last json.RawMessage `json:"last"`
+	}
+	type stream struct {
+		Name       string    `json:"name"`
+		Path       string    `json:"path"`
+		Standalone bool      `json:"standalone"`
+		Rows       int64     `json:"rows"`
+		Channels   []channel `json:"channels"`
+	}
+	streams := make([]stream, len(l.streams))
+	for i, s := range l.streams {
+		streams[i] = stream{Name: s.Name, Path: s.Path, Standalone: s.Standalone, Rows: s.Rows}
+		for c, definition := range s.Channels {
+			listed := channel{Channel: definition, Unit: definition.Unit}
+			if l.last[i] != nil {
+				listed.Last = appendJSONNumber(nil, l.last[i][c], 0)
+			}
+			streams[i].Channels = append(streams[i].Channels, listed)
+		}
+	}
+	encoded, err := json.MarshalIndent(struct {
+		Run     string         `json:"run"`
+		UUID    string         `json:"uuid"`
+		State   schema.State   `json:"state"`
+		Alive   bool           `json:"alive"`
+		Started time.Time      `json:"started,omitzero"`
+		Updated time.Time      `json:"updated,omitzero"`
+		Refused int64          `json:"refused"`
+		Streams []stream       `json:"streams"`
+		Events  []schema.Event `json:"events"`
+	}{
+		l.path, l.info.UUID, l.info.State, l.info.Alive, l.info.Started, l.info.Updated, l.info.Refused,
+		streams, append([]schema.Event{}, l.events...),
+	}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(append(safetext.JSON(encoded), '\n'))
+	return err
+}
+
+// WriteText writes the listing for a person at a terminal.
+func (l *Listing) WriteText(w io.Writer) error {
+	buffered := bufio.NewWriter(w)
+	out := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
+	l.writeState(out)
+	l.writeChannels(out)
+	l.writeEvents(out)
+	return cmp.Or(out.Flush(), buffered.Flush())
+}
+
+func (l *Listing) writeState(out io.Writer) {
+	fmt.Fprintf(out, "%s: %s", safetext.Terminal(l.path), safetext.Terminal(stateOf(l.info)))
+	if !l.info.Started.IsZero() {
+		fmt.Fprintf(out, ", started %s", clock(l.info.Started))
+	}
+	if !l.info.Updated.IsZero() {
+		fmt.Fprintf(out, ", last row %s", clock(l.info.Updated))
+	}
+	fmt.Fprintln(out)
+	if stateOf(l.info) == crashed {
+		fmt.Fprintln(out, "Its recorder is gone. The rows can be read; `simrec recover` puts them all in the file.")
+	}
+	if l.info.Refused > 0 {
+		fmt.Fprintf(out, "Rows refused because the ring was full: %d\n", l.info.Refused)
+	}
+}
+
+func (l *Listing) writeChannels(out io.Writer) {
+	if len(l.streams) == 0 {
+		fmt.Fprintln(out, "\nNo streams.")
+		return
+	}
+	fmt.Fprintln(out, "\nNAME\tROWS\tTYPE\tUNIT\tLAST")
+	for i, stream := range l.streams {
+		fmt.Fprintf(out, "%s\t%d", safetext.Terminal(stream.Name), stream.Rows)
+		if !stream.Standalone {
+			fmt.Fprintln(out, "\t\t\t")
+		}
+		for c, channel := range stream.Channels {
+			if !stream.Standalone {
+				fmt.Fprintf(out, "  %s\t", safetext.Terminal(channel.Name))
+			}
+			last := []byte("-")
+			if l.last[i] != nil {
+				last = appendNumber(nil, l.last[i][c], 0)
+			}
+			fmt.Fprintf(out, "\t%s\t%s\t%s\n", channel.Type, safetext.Terminal(channel.Unit), last)
+		}
+	}
+}
+
+func (l *Listing) writeEvents(out io.Writer) {
+	shown := l.events[max(0, len(l.events)-listedEvents):]
+	if len(shown) < len(l.events) {
+		fmt.Fprintf(out, "\nEVENTS (the last %d of %d; --json has all)\n", len(shown), len(l.events))
+	} else if len(shown) > 0 {
+		fmt.Fprintln(out, "\nEVENTS")
+	}
+	for _, event := range shown {
+		fmt.Fprintf(out, "%s\t%s\t%s\n", clock(event.Time), safetext.Terminal(string(event.Kind)), safetext.Terminal(event.Text))
+	}
+}
+
+const crashed = "crashed"
+
+// stateOf tells a run that goes on from one whose recorder died.
+func stateOf(info monitor.Info) string {
+	if info.State == schema.Running && !info.Alive {
+		return crashed
+	}
+	return string(info.State)
+}
+
+func clock(t time.Time) string { return t.Local().Format(time.DateTime) }

@@ -1,0 +1,48 @@
+package table
+
+import (
+	"math"
+	"strconv"
+
+	"simrec/schema"
+)
+
+// doubleRounding is the one float32 whose shortest form, 7.038531e-26, gives
+// its neighbour when read as a float64 and then narrowed, as NumPy does.
+const doubleRounding = 0x15ae43fd
+
+// appendNumber appends the shortest text that reads back as value i.
+func appendNumber(dst []byte, column schema.Column, i int) []byte {
+	if column.Type.IsInteger() {
+		v, _ := column.Int(i)
+		return strconv.AppendInt(dst, v, 10)
+	}
+	v, bits := column.Float(i), 8*column.Type.Size()
+	switch size := math.Abs(v); {
+	case math.IsInf(v, 1):
+		return append(dst, "Inf"...)
+	case v == 0 && math.Signbit(v):
+		return append(dst, "-0.0"...) // readers take "-0" for an integer
+	case v == 0, size >= 1e-4 && size < 1e15:
+		return strconv.AppendFloat(dst, v, 'f', -1, bits)
+	case bits == 32 && math.Float32bits(float32(size)) == doubleRounding:
+		return strconv.AppendFloat(dst, v, 'e', 8, bits)
+	default:
+		return strconv.AppendFloat(dst, v, 'e', -1, bits)
+	}
+}
+
+// appendJSONNumber is appendNumber with strings for what JSON has no number for.
+func appendJSONNumber(dst []byte, column schema.Column, i int) []byte {
+	if !column.Type.IsInteger() {
+		switch v := column.Float(i); {
+		case math.IsNaN(v):
+			return append(dst, `"NaN"`...)
+		case math.IsInf(v, 1):
+			return append(dst, `"Infinity"`...)
+		case math.IsInf(v, -1):
+			return append(dst, `"-Infinity"`...)
+		}
+	}
+	return appendNumber(dst, column, i)
+}

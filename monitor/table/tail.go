@@ -1,0 +1,202 @@
+package table
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"time"
+
+	"simrec/internal/safetext"
+	"simrec/monitor"
+	"simrec/schema"
+)
+
+const pollInterval = 20 * time.Millisecond
+
+// TailOptions says what [Tail] writes, and for how long.
+type TailOptions struct {
+	Selection
+	Format  Format
+	Last    int64         // how many of the existing rows to write
+	All     bool          // write all of them instead
+	Follow  bool          // wait for the run, and go on until it ends
+	Forever bool          // follow, and outlast the run's end
+	Grace   time.Duration // how long a run that is seen to die has to restart
+	// Notify, if set, is told of waits, restarts and a bad end.
+	Notify func(message string)
+}
+
+// Tail writes the last rows of the first selected stream. Stand-alone channels
+// of one group that keep in step count as one stream. When following, rows
+// that replace rewound ones are written after those.
+func Tail(ctx context.Context, w io.Writer, path string, options TailOptions) error {
+	if options.Last < 0 {
+		return schema.ErrArgument.Errorf("cannot write the last %d rows: give 0 or more", options.Last)
+	}
+	out, err := newEncoder(w, options.Format)
+	if err != nil {
+		return err
+	}
+	options.Follow = options.Follow || options.Forever
+	t := &tail{TailOptions: options, path: path, out: out}
+	defer func() {
+		if t.run != nil {
+			t.run.Close()
+		}
+	}()
+	for stale := 0; ; {
+		done, err := t.poll()
+		switch {
+		case errors.Is(err, monitor.ErrStale) && stale < staleRetries:
+			stale++
+		case errors.Is(err, fs.ErrNotExist) && t.Follow:
+			if done, err := t.missing(err); done {
+				return err
+			}
+		case err != nil || done:
+			return err
+		default:
+			stale = 0
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+type tail struct {
+	TailOptions
+	path string
+	out  *encoder
+	run  *source
+
+	started   bool      // next has its first value
+	next      int64     // the first row not yet written
+	parts     []part    // what is being written
+	lastAlive time.Time // zero if the run was never seen alive
+	notice    string    // the last one, which is not repeated
+}
+
+// poll writes what is new, and reports whether that is the end.
+func (t *tail) poll() (done bool, err error) {
+	if err := t.refresh(); err != nil {
+		return false, err
+	}
+	info := t.run.Info()
+	ended := info.State != schema.Running || !info.Alive
+	if !ended {
+		t.lastAlive = time.Now()
+	}
+	done = !t.Follow || ended && !t.Forever && (info.State == schema.Finished || time.Since(t.lastAlive) >= t.Grace)
+
+	parts, err := t.resolve(t.run.Streams())
+	if len(parts) == 0 {
+		t.started = true
+		if done {
+			return true, err
+		}
+		if err != nil {
+			t.notify("waiting, since %v", err)
+		}
+		return false, nil
+	}
+	if err := t.write(t.inStep(parts), ended || done); err != nil {
+		return false, err
+	}
+	if done && t.Follow && info.State != schema.Finished {
+		t.notify("the run has %s", stateOf(info))
+	}
+	return done, nil
+}
+
+func (t *tail) refresh() error {
+	if t.run == nil {
+		reader, err := monitor.Open(t.path)
+		if err != nil {
+			return err
+		}
+		t.run, err = newSource(reader)
+		return err
+	}
+	change, err := t.run.refresh()
+	next := t.next
+	for _, p := range t.parts {
+		next = change.intact(p.index, next)
+	}
+	if change.replaced {
+		t.notify("a new run has started")
+	} else if next < t.next {
+		t.notify("the run was rewound: rows from number %d on replace those written before", next)
+	}
+	t.next = next
+	return err
+}
+
+// missing decides whether to wait for a run that is not there.
+func (t *tail) missing(cause error) (done bool, err error) {
+	if t.run == nil {
+		t.started = true
+		t.notify("waiting for %s", t.path)
+		return false, nil
+	}
+	return !t.Forever && time.Since(t.lastAlive) >= t.Grace, cause
+}
+
+// inStep returns the first part and those siblings that are as long, give or
+// take the row that the solver is in the middle of.
+func (t *tail) inStep(parts []part) []part {
+	first := parts[0]
+	var kept, others []part
+	for i, p := range parts {
+		if ahead := p.stream.Rows - first.stream.Rows; i == 0 || areSiblings(first, p) && ahead >= -1 && ahead <= 1 {
+			kept = append(kept, p)
+		} else {
+			others = append(others, p)
+		}
+	}
+	if len(others) > 0 && t.parts == nil {
+		t.notify("showing %s; name another to see it: %s", streamNames(kept), streamNames(others))
+	}
+	return kept
+}
+
+// write writes the rows that all parts have or, if ragged, that any has.
+func (t *tail) write(parts []part, ragged bool) error {
+	t.parts = parts
+	end := parts[0].stream.Rows
+	for _, p := range parts {
+		if ragged {
+			end = max(end, p.stream.Rows)
+		} else {
+			end = min(end, p.stream.Rows)
+		}
+	}
+	if !t.started && !t.All {
+		t.next = max(0, end-t.Last)
+	}
+	t.started = true
+	if err := t.out.setHeadings(headings(parts)); err != nil {
+		return err
+	}
+	cursors := make([]*cursor, len(parts))
+	for i, p := range parts {
+		cursors[i] = &cursor{part: p, next: t.next, end: min(end, p.stream.Rows)}
+	}
+	lines, err := writeRows(t.out, t.run.Read, cursors)
+	if t.next += lines; lines > 0 {
+		t.notice = ""
+	}
+	return cmp.Or(t.out.flush(), err)
+}
+
+func (t *tail) notify(format string, args ...any) {
+	if message := safetext.Terminal(fmt.Sprintf(format, args...)); message != t.notice && t.Notify != nil {
+		t.notice = message
+		t.Notify(message)
+	}
+}
