@@ -32,13 +32,14 @@ $(SIMREC): $(GO_SOURCES) | build-packages
 	$(GO) build -o $@ ./cmd/simrec
 	@touch $@
 
+include fortran-bindings/library.mk
 -include monitor/web/web.mk bench/bench.mk tests/torture.mk
 
 test: test-packages build
 	$(GO) test -race ./...
 	$(PYTHON) -m pytest
 
-lint: build-packages $(if $(wildcard monitor/web/web.mk),web-lint)
+lint: library-lint $(if $(wildcard monitor/web/web.mk),web-lint)
 	@scripts/packages.sh lint
 	"$$(scripts/tool.sh golangci-lint)" run
 	"$$(scripts/tool.sh ruff)" check

@@ -15,7 +15,7 @@ packages_for() {
 		;;
 	lint) echo shellcheck ;;
 	dist) echo dpkg-dev patchelf ;;
-	portability) echo flang-16 man-db ;;
+	portability) echo flang-19 man-db ;;
 	*) echo "$0: unknown job $1" >&2 && exit 2 ;;
 	esac
 }

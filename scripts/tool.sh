@@ -10,7 +10,7 @@ golangci-lint) spec=golangci-lint=2.12.2 ;;
 ruff) spec=ruff=0.16.9 ;;
 mypy) spec=mypy=1 ;;
 h5dump) spec=hdf5=1.8.18 ;;
-fpm) spec=fortran-fpm=0 ;;
+fpm) spec=fpm=0.13 ;;
 *) echo "$0: unknown tool $1" >&2 && exit 2 ;;
 esac
 

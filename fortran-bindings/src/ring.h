@@ -1,0 +1,54 @@
+/* Writing a record in the common case; inline, since every row does it. */
+#ifndef SIMREC_RING_H
+#define SIMREC_RING_H
+
+#include "internal.h"
+
+/* Taking the lock waits for earlier stores, so they must not miss the cache. */
+enum { PREFETCH_AHEAD = 1024 };
+
+static inline uint64_t record_size(const struct record *record)
+{
+    return 8 + ((record->first.size + record->rest.size + 7) & ~(uint64_t)7);
+}
+
+static inline uint64_t record_header(const struct record *record)
+{
+    return (record->first.size + record->rest.size) | (uint64_t)record->kind << 24 | (uint64_t)record->id << 32 |
+           (uint64_t)record->types << 56;
+}
+
+/* Shows the agent a record that has been copied in, and releases `writing`. */
+ALWAYS_INLINE void commit_and_unlock(simrec_run *run, uint64_t size)
+{
+    struct ring *ring = &run->ring;
+    ring->head += size;
+    atomic_store_explicit(&ring->header->head, ring->head, memory_order_release);
+    uint32_t futex = atomic_load_explicit(&ring->header->agent_futex, memory_order_relaxed);
+    unlock(&run->writing);
+    if (UNLIKELY(futex == 0 || futex & AGENT_DIED))
+        srec_watch_agent(run);
+}
+
+/* The caller holds `writing`. */
+ALWAYS_INLINE int write_and_unlock(simrec_run *run, struct record record)
+{
+    struct ring *ring = &run->ring;
+    uint64_t size = record_size(&record), header = record_header(&record), mask = ring->capacity - 1;
+    if (UNLIKELY(ring->head + size >= ring->fence)) {
+        struct record copy = record; /* so that the common case keeps it in registers */
+        return srec_write_slowly(run, &copy);
+    }
+    char *at = ring->records + (ring->head & mask);
+    __builtin_prefetch(ring->records + ((ring->head + PREFETCH_AHEAD) & mask), 1);
+    __builtin_prefetch(ring->records + ((ring->head + PREFETCH_AHEAD + 64) & mask), 1);
+    memcpy(at, &header, 8);
+    if (record.first.size)
+        memcpy(at + 8, record.first.data, record.first.size);
+    if (record.rest.size)
+        memcpy(at + 8 + record.first.size, record.rest.data, record.rest.size);
+    commit_and_unlock(run, size);
+    return SIMREC_OK;
+}
+
+#endif

@@ -1,0 +1,137 @@
+/* append and put. Values are only ever copied, so no floating-point trap can fire. */
+#include "names.h"
+#include "ring.h"
+
+/* Bigger records would hold up the other threads and the agent. */
+enum { MAX_ROWS_RECORD = 256 << 10 };
+
+ALWAYS_INLINE struct record rows_record(uint32_t id, simrec_type type, const void *values, size_t n, size_t rows)
+{
+    return (struct record){.kind = KIND_ROWS,
+                           .id = id,
+                           .types = (uint8_t)(type | type << 4),
+                           .rest = {values, rows * n * size_of(type)},
+                           .rows = rows};
+}
+
+__attribute__((cold)) static int fail_row(const simrec_stream *stream, size_t n)
+{
+    if (!stream || !is_open(stream->run))
+        return srec_fail_handle(stream ? stream->run : NULL);
+    if (n == stream->channels)
+        return srec_fail_null("values");
+    return srec_fail(SIMREC_ERR_LENGTH,
+                     "stream \"%s\" has %u channels but the row has %zu values: give one for each, the axis too",
+                     stream->key, stream->channels, n);
+}
+
+__attribute__((cold)) static int fail_type(const simrec_stream *stream)
+{
+    return srec_fail(SIMREC_ERR_ARGUMENT, "a row of stream \"%s\" has an unknown type: use reals or integers of 32 or 64 bits",
+                     stream->key);
+}
+
+ALWAYS_INLINE int append_row(simrec_stream *stream, simrec_type type, const void *values, size_t n)
+{
+    if (UNLIKELY(!stream || n != stream->channels || !values))
+        return fail_row(stream, n);
+    simrec_run *run = stream->run;
+    int code = enter(run, &run->writing);
+    return code ? code : write_and_unlock(run, rows_record(stream->id, type, values, n, 1));
+}
+
+int simrec_append(simrec_stream *stream, const double *values, size_t n)
+{
+    return append_row(stream, SIMREC_F64, values, n);
+}
+
+int simrec_append_f32(simrec_stream *stream, const float *values, size_t n)
+{
+    return append_row(stream, SIMREC_F32, values, n);
+}
+
+int simrec_append_i64(simrec_stream *stream, const int64_t *values, size_t n)
+{
+    return append_row(stream, SIMREC_I64, values, n);
+}
+
+int simrec_append_i32(simrec_stream *stream, const int32_t *values, size_t n)
+{
+    return append_row(stream, SIMREC_I32, values, n);
+}
+
+int simrec_append_at(simrec_stream *stream, simrec_type axis_type, const void *axis, simrec_type type,
+                     const void *values, size_t n)
+{
+    if (UNLIKELY(!stream || n + 1 != stream->channels || (n && !values)))
+        return fail_row(stream, n + 1);
+    if (UNLIKELY(!size_of(axis_type) || !size_of(type)))
+        return fail_type(stream);
+    if (UNLIKELY(!axis))
+        return srec_fail_null("axis");
+    struct record record = rows_record(stream->id, type, values, n, 1);
+    record.types = (uint8_t)(axis_type | type << 4);
+    record.first = (struct bytes){axis, size_of(axis_type)};
+    simrec_run *run = stream->run;
+    int code = enter(run, &run->writing);
+    return code ? code : write_and_unlock(run, record);
+}
+
+int simrec_append_rows(simrec_stream *stream, simrec_type type, const void *values, size_t n, size_t rows,
+                       size_t *taken)
+{
+    size_t unwanted;
+    taken = taken ? taken : &unwanted;
+    *taken = 0;
+    if (!stream || !is_open(stream->run) || n != stream->channels || (rows && !values))
+        return fail_row(stream, n);
+    size_t row_size = n * size_of(type), eighth = stream->run->ring.capacity / 8;
+    if (row_size == 0)
+        return fail_type(stream);
+    if (rows > PTRDIFF_MAX / row_size)
+        return srec_fail(SIMREC_ERR_ARGUMENT, "%zu rows cannot be in memory: check for a negative count", rows);
+
+    size_t room = (eighth < MAX_ROWS_RECORD ? eighth : MAX_ROWS_RECORD) - 8;
+    size_t most = row_size < room ? room / row_size : 1;
+    while (*taken < rows) {
+        size_t left = rows - *taken, count = left < most ? left : most;
+        struct record record = rows_record(stream->id, type, (const char *)values + *taken * row_size, n, count);
+        record.rows = left; /* a refusal ends the call */
+        int code = srec_write(stream->run, &record);
+        if (code)
+            return code;
+        *taken += count;
+    }
+    return SIMREC_OK;
+}
+
+ALWAYS_INLINE int put(simrec_run *run, const char *path, simrec_type type, const void *value)
+{
+    if (UNLIKELY(!run || !path))
+        return is_open(run) ? srec_fail_null("path") : srec_fail_handle(run);
+    struct bytes key = terminated(path);
+    uint64_t hash = hash_of(key);
+    for (int verdict = SIMREC_OK;;) {
+        int code = enter(run, &run->writing);
+        if (code)
+            return code;
+        simrec_stream *channel = find_name(&run->names, key, hash);
+        if (channel) {
+            code = write_and_unlock(run, rows_record(channel->id, type, value, 1, 1));
+            return code ? code : verdict;
+        }
+        unlock(&run->writing);
+        simrec_stream *defined; /* found again under the lock, since a close may free it */
+        verdict = srec_define(run, key, type, &defined);
+        if (!took_effect(verdict))
+            return verdict;
+    }
+}
+
+int simrec_put(simrec_run *run, const char *path, double value) { return put(run, path, SIMREC_F64, &value); }
+
+int simrec_put_f32(simrec_run *run, const char *path, float value) { return put(run, path, SIMREC_F32, &value); }
+
+int simrec_put_i64(simrec_run *run, const char *path, int64_t value) { return put(run, path, SIMREC_I64, &value); }
+
+int simrec_put_i32(simrec_run *run, const char *path, int32_t value) { return put(run, path, SIMREC_I32, &value); }
