@@ -16,7 +16,7 @@ type Course struct {
 	Highest  float64
 	Lowest   float64 // the least that its peaks have stayed under for a while
 	StartUp  float64 // the peak of the first steps
-	Fall     float64 // from the third quarter of the run to the fourth
+	Fall     float64 // from the third quarter of the run to the fourth, unless it is back up
 	Climbing bool
 }
 
@@ -35,7 +35,9 @@ func (t *Trace) Course() Course {
 		c.Lowest = min(c.Lowest, total(whole[i:i+width]).max)
 	}
 	if quarter := n / 4; quarter > 0 {
-		c.Fall = total(whole[n-2*quarter:n-quarter]).mean - total(whole[n-quarter:]).mean
+		if before := total(whole[n-2*quarter : n-quarter]); c.Level < before.max {
+			c.Fall = before.mean - total(whole[n-quarter:]).mean
+		}
 	}
 	c.Climbing = t.climbs(func(b *block) float64 { return b.max }, c.Lowest+1)
 	return c

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"simrec/internal/safetext"
+	"simrec/monitor"
+	"simrec/recorder"
+	"simrec/schema"
+)
+
+func init() {
+	var why string
+	command := &cobra.Command{
+		Use:   "stop RUN...",
+		Short: "Ask a running solver to stop",
+		Long: "Make simrec_should_stop true in the solver that records each run, and note why in its events.\n" +
+			"It sends no signal: a solver that never asks goes on. It needs write access to RUN.journal.",
+		Example: "  simrec stop run.h5 --reason 'wrong inlet speed' && simrec wait run.h5",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			who := "user " + strconv.Itoa(os.Getuid())
+			if current, err := user.Current(); err == nil {
+				who = cmp.Or(current.Username, who)
+			}
+			reason := "stop requested by " + who
+			if why != "" {
+				reason += ": " + why
+			}
+			var failure error
+			for _, path := range paths {
+				_, err := analyse(path, requireAlive)
+				if err == nil {
+					err = recorder.RequestStop(path, reason)
+				}
+				if err != nil {
+					fmt.Fprintln(cmd.ErrOrStderr(), "simrec:", safetext.Terminal(err.Error()))
+					failure = exitStatus(1)
+					continue
+				}
+				fmt.Fprintln(cmd.OutOrStdout(), "asked", safetext.Terminal(path), "to stop")
+			}
+			return failure
+		},
+	}
+	command.Flags().StringVar(&why, "reason", "", "`TEXT` for the run's events")
+	root.AddCommand(command)
+}
+
+func requireAlive(reader *monitor.Reader) (monitor.Info, error) {
+	info := reader.Info()
+	switch {
+	case info.Alive:
+		return info, nil
+	case info.State == schema.Running:
+		return info, errors.New("its recorder is dead, so no solver would hear: run simrec recover")
+	}
+	return info, fmt.Errorf("there is nothing to stop: the run is %s", info.State)
+}

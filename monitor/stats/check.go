@@ -1,0 +1,231 @@
+package stats
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"simrec/monitor/internal/series"
+	"simrec/schema"
+)
+
+// What one rule may select, so that its memory stays under 64 MB or so.
+const (
+	mostU95Channels  = 32
+	mostRuleChannels = 1000
+	mostWindowSteps  = 500_000 // over all the channels of a cauchy rule
+)
+
+// Outcome says how a run stands against [Rules].
+type Outcome struct {
+	Met    bool
+	Alarm  bool   // "diverging" or "nan" was met in place of rules of another kind
+	Reason string // what was met, or else what is lacking
+	// Faults name the rules that cannot be met as the run is: they select no
+	// channel, or too many.
+	Faults []string
+}
+
+// finding is how a run stands against one rule.
+type finding struct {
+	met, fault bool
+	detail     string
+}
+
+// restart has the streams' lengths when the run was last resumed or rewound.
+type restart struct {
+	eventsRead int
+	rows       map[string]int64
+}
+
+// Check applies rules to the run as it now stands. After a restart a channel
+// counts only once it has a new step, since a rewind may yet take back the old
+// ones. Empty rules are never met.
+func (t *Tracker) Check(ctx context.Context, rules *Rules) (Outcome, error) {
+	t.look()
+	if err := t.noteRestarts(); err != nil {
+		return Outcome{}, err
+	}
+	var outcome Outcome
+	var met, lacking []string
+	for i := range rules.rules {
+		r := &rules.rules[i]
+		found, err := t.apply(ctx, r)
+		if err != nil {
+			return Outcome{}, err
+		}
+		text := r.text + " (" + found.detail + ")"
+		switch {
+		case found.met && r.alarm():
+			hasGoal := slices.ContainsFunc(rules.rules, func(r rule) bool { return !r.alarm() })
+			return Outcome{Met: true, Alarm: hasGoal, Reason: text}, nil
+		case found.met:
+			met = append(met, text)
+		case !r.alarm():
+			lacking = append(lacking, text)
+		}
+		if found.fault {
+			outcome.Faults = append(outcome.Faults, fmt.Sprintf("rule %q: %s", r.text, found.detail))
+		}
+	}
+	if outcome.Met = len(met) > 0 && (rules.any || len(lacking) == 0); outcome.Met {
+		outcome.Reason = strings.Join(met, " and ")
+	} else {
+		outcome.Reason = strings.Join(lacking, ", ")
+	}
+	return outcome, nil
+}
+
+func (t *Tracker) noteRestarts() error {
+	events, err := t.reader.Events(t.restart.eventsRead)
+	if err != nil {
+		return err
+	}
+	t.restart.eventsRead += len(events)
+	for _, event := range slices.Backward(events) {
+		if event.Kind != schema.EventRestart {
+			continue
+		}
+		const noted = 32 // streams whose length an event has
+		t.restart.rows = map[string]int64{}
+		for i, stream := range t.list {
+			if i < len(event.Rows) {
+				t.restart.rows[stream.Name] = event.Rows[i]
+			} else if len(event.Rows) == noted {
+				t.restart.rows[stream.Name] = stream.Rows
+			}
+		}
+		break
+	}
+	return nil
+}
+
+// isNew reports whether a row of f is here to stay.
+func (t *Tracker) isNew(f *follower, row int64) bool {
+	return t.state != schema.Running || row >= t.restart.rows[f.channel.Stream]
+}
+
+// isStale reports whether f has steps, and all from before the restart.
+func (t *Tracker) isStale(f *follower) bool { return f.steps > 0 && !t.isNew(f, f.last.row) }
+
+func (t *Tracker) apply(ctx context.Context, r *rule) (finding, error) {
+	if r.pattern == "" {
+		e, err := t.gather(ctx)
+		if err != nil {
+			return finding{}, err
+		}
+		return t.applyToRun(r, e), nil
+	}
+	channels, most, p := t.selected(r.pattern), mostRuleChannels, purpose{logarithms: true}
+	switch r.kind {
+	case u95Rule:
+		most, p = mostU95Channels, purpose{detailed: true}
+	case cauchyRule:
+		most, p = min(most, mostWindowSteps/r.steps), purpose{recent: r.steps}
+	}
+	if len(channels) == 0 {
+		return finding{fault: true, detail: fmt.Sprintf("no channel matches %q", r.pattern)}, nil
+	} else if len(channels) > most {
+		return finding{fault: true, detail: fmt.Sprintf("it selects %d channels and the limit is %d", len(channels), most)}, nil
+	}
+	followers, err := t.follow(ctx, p, channels...)
+	if err != nil {
+		return finding{}, err
+	}
+	if r.kind == nanRule {
+		return t.findNaN(followers), nil
+	}
+	var found finding
+	for _, f := range followers {
+		if f.steps == 0 || t.isStale(f) {
+			return finding{detail: f.channel.Name + " has no new step"}, nil
+		}
+		if found = r.applyToChannel(f); !found.met {
+			return found, nil
+		}
+	}
+	if len(followers) > 1 {
+		found.detail += fmt.Sprintf(", and %d more", len(followers)-1)
+	}
+	return found, nil
+}
+
+func (t *Tracker) applyToRun(r *rule, e evidence) finding {
+	switch r.kind {
+	case nanRule:
+		return t.findNaN(e.all())
+	case divergingRule:
+		e.residuals, e.forces = slices.DeleteFunc(e.residuals, t.isStale), slices.DeleteFunc(e.forces, t.isStale)
+		reason := e.divergence()
+		return finding{met: reason != "", detail: reason}
+	}
+	if i := slices.IndexFunc(e.all(), t.isStale); i >= 0 {
+		return finding{detail: e.all()[i].channel.Name + " has no new step"}
+	}
+	s := t.judge(e)
+	if s.Verdict != r.verdict {
+		return finding{detail: fmt.Sprintf("%s: %s", s.Verdict, s.Reason)}
+	}
+	return finding{met: true, detail: s.Reason}
+}
+
+// findNaN looks at every row since the restart, so that no NaN slips between two checks.
+func (t *Tracker) findNaN(followers []*follower) finding {
+	for _, f := range followers {
+		if f.badRow >= 0 && t.isNew(f, f.badRow) && (f.broken() || f.badRow >= t.restart.rows[f.channel.Stream]) {
+			return finding{met: true, detail: fmt.Sprintf("%s is %v in row %d", f.channel.Name, f.badValue, f.badRow)}
+		}
+	}
+	if neverFinite(followers) && !slices.ContainsFunc(followers, t.isStale) {
+		return finding{met: true, detail: followers[0].channel.Name + " has been NaN from the start"}
+	}
+	return finding{}
+}
+
+func (r *rule) applyToChannel(f *follower) finding {
+	name := f.channel.Name
+	switch r.kind {
+	case dropRule:
+		drop := 0.0
+		if f.trace.Steps() > 0 {
+			drop = f.trace.Highest() - f.logarithm(f.last.value)
+		} else if f.steps >= startUpSteps && math.IsInf(f.logarithm(f.last.value), -1) {
+			drop = math.Inf(1)
+		}
+		return finding{met: r.holds(drop, r.limit), detail: fmt.Sprintf("%s is down %.1f decades", name, drop)}
+	case cauchyRule:
+		if f.trace.Steps() < r.steps || !isFinite(f.last.value) {
+			return finding{detail: name + " is too short or not finite"}
+		}
+		span, mean := f.trace.Window(r.steps)
+		return finding{met: r.isSmall(span, mean), detail: fmt.Sprintf("%s varies by %.2g about %.7g", name, span, mean)}
+	case u95Rule:
+		e := f.estimated()
+		if note := noteOn(f, e); note != "" {
+			return finding{detail: name + " is " + note}
+		}
+		return finding{met: r.isSmall(e.U95, e.Mean), detail: name + " is " + Measure(e.Mean, e.U95)}
+	}
+	limit := r.limit
+	if f.channel.Scale == schema.ScaleLog10 && limit > 0 {
+		limit = math.Log10(limit)
+	}
+	// A residual may start at round-off, before the solver has stirred the flow.
+	if r.below && f.channel.Role == series.Residual && f.highest < limit && f.steps < startUpSteps {
+		return finding{detail: name + " has only just started"}
+	}
+	return finding{met: r.holds(f.last.value, limit), detail: fmt.Sprintf("%s is %.6g", name, f.last.value)}
+}
+
+func (r *rule) holds(value, limit float64) bool {
+	return r.orEqual && value == limit || r.below && value < limit || !r.below && value > limit
+}
+
+func (r *rule) isSmall(change, mean float64) bool {
+	if r.relative {
+		return change == 0 || r.holds(change, r.limit*math.Abs(mean))
+	}
+	return r.holds(change, r.limit)
+}

@@ -1,0 +1,117 @@
+// Package stats tells whether a run has converged and what its answer is, for
+// live and finished runs alike. docs/convergence.md has the methods.
+//
+// A [Tracker] gives a run's verdict, a channel's [Summary], and whether [Rules]
+// are met. All of them go by steps: where the axis repeats, as it does over
+// inner iterations, the last row of each value counts.
+package stats
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"simrec/monitor"
+	"simrec/monitor/internal/series"
+	"simrec/schema"
+)
+
+// Tracker analyses a run as it grows. It reads each row once and keeps at most
+// 2 MB a channel, so later calls cost little however long the run is.
+//
+// It sees what its reader saw at the last Refresh, and is of no more use once
+// that reports a reset. Its errors are the reader's: after [monitor.ErrStale],
+// refresh and call again. It is not safe for concurrent use.
+type Tracker struct {
+	reader *monitor.Reader
+
+	// The run at the start of the present call.
+	state   schema.State
+	list    []schema.Stream
+	streams map[string]*schema.Stream
+
+	// What follows from the channels' names, until there are more.
+	channelCount int
+	clocks       []string
+	watched      map[series.Role][]series.Channel
+	selections   map[string][]series.Channel
+
+	moving    map[column]bool
+	followers map[followed]*follower
+	buffers   struct{ values, ids, clocks []float64 }
+	restart   restart
+}
+
+type followed struct {
+	column
+	purpose
+}
+
+// Track returns a tracker of the reader's run.
+func Track(r *monitor.Reader) *Tracker {
+	return &Tracker{reader: r, moving: map[column]bool{}, followers: map[followed]*follower{}, channelCount: -1}
+}
+
+// look takes in the reader's present view of the run.
+func (t *Tracker) look() {
+	t.state, t.list = t.reader.Info().State, t.reader.Streams()
+	t.streams = make(map[string]*schema.Stream, len(t.list))
+	count := 0
+	for i := range t.list {
+		t.streams[t.list[i].Name] = &t.list[i]
+		count += len(t.list[i].Channels)
+	}
+	if count != t.channelCount {
+		t.channelCount, t.clocks = count, standaloneClocks(t.list)
+		t.watched, t.selections = nil, map[string][]series.Channel{}
+	}
+}
+
+// follow returns an up-to-date follower of each channel.
+func (t *Tracker) follow(ctx context.Context, p purpose, channels ...series.Channel) ([]*follower, error) {
+	followers := make([]*follower, len(channels))
+	for i, channel := range channels {
+		key := followed{column{channel.Stream, channel.Index}, p}
+		if t.followers[key] == nil {
+			t.followers[key] = &follower{channel: channel, purpose: p}
+		}
+		followers[i] = t.followers[key]
+		if err := followers[i].catchUp(ctx, t); err != nil {
+			return nil, err
+		}
+	}
+	return followers, nil
+}
+
+// selected returns the channels that a pattern picks. It picks an axis or a
+// counter only by its very name, or if there is nothing else.
+func (t *Tracker) selected(pattern string) []series.Channel {
+	if channels, ok := t.selections[pattern]; ok {
+		return channels
+	}
+	var channels, bookkeeping []series.Channel
+	for n := range t.list {
+		stream := &t.list[n]
+		for i := range stream.Channels {
+			if !stream.Selects(pattern, i) {
+				continue
+			}
+			c := series.ChannelOf(stream, i)
+			if c.Role == series.Bookkeeping && c.Label != pattern && c.Name != strings.TrimPrefix(pattern, "/") {
+				bookkeeping = append(bookkeeping, c)
+			} else {
+				channels = append(channels, c)
+			}
+		}
+	}
+	if len(channels) == 0 {
+		channels = bookkeeping
+	}
+	t.selections[pattern] = channels
+	return channels
+}
+
+// withRole returns the channels, but for the axes, that have one of the roles.
+func (t *Tracker) withRole(roles ...series.Role) []series.Channel {
+	return slices.DeleteFunc(series.Channels(t.list), func(c series.Channel) bool { return !slices.Contains(roles, c.Role) })
+}
