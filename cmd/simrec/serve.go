@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"simrec/internal/metrics"
+	"simrec/recorder"
+	"simrec/schema"
+)
+
+func init() {
+	var given schema.Serve
+	var configFile string
+	var logJSON bool
+	command := &cobra.Command{
+		Use:   "serve --dir DIR --listen ENDPOINT...",
+		Short: "Record any number of runs for producers that set SIMREC_ENDPOINT",
+		Example: "  simrec serve --dir runs --listen ipc://simrec.socket\n" +
+			"  simrec serve --dir runs --listen 'tcp://*:7070' --key recorder.key --allow keys/",
+		RunE: func(command *cobra.Command, more []string) error {
+			config, err := schema.Load(configFile)
+			if err != nil {
+				return err
+			}
+			given.Listen = append(given.Listen, more...)
+			var handler slog.Handler = slog.NewTextHandler(os.Stderr, nil)
+			if logJSON {
+				handler = slog.NewJSONHandler(os.Stderr, nil)
+			}
+			return serve(command, overridden(config.Serve, given), slog.New(handler))
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&configFile, "config", "", "a TOML `file` whose [serve] table gives what the flags do not")
+	flags.StringVar(&given.Dir, "dir", "", "the `folder` that holds the runs")
+	flags.StringSliceVar(&given.Listen, "listen", nil, "`endpoints`: ipc://PATH or tcp://ADDRESS:PORT")
+	flags.StringVar(&given.Key, "key", "", "the recorder's secret key `file`, for tcp")
+	flags.StringVar(&given.Allow, "allow", "", "a `file` or folder of the public keys that may connect over tcp")
+	flags.BoolVar(&given.Insecure, "insecure", false, "let anyone connect over tcp, unencrypted")
+	flags.StringVar(&given.Metrics, "metrics", "", "serve /metrics and /healthz at this `HOST:PORT`")
+	flags.IntVar(&given.MaxProducers, "max-producers", 0, fmt.Sprintf("most producers at a time (default %d)", schema.DefaultConfig().Serve.MaxProducers))
+	flags.IntVar(&given.MaxRuns, "max-runs", 0, fmt.Sprintf("most open runs (default %d)", schema.DefaultConfig().Serve.MaxRuns))
+	flags.BoolVar(&logJSON, "log-json", false, "log as JSON Lines")
+	root.AddCommand(command)
+}
+
+func overridden(file, flags schema.Serve) schema.Serve {
+	if len(flags.Listen) == 0 {
+		flags.Listen = file.Listen
+	}
+	return schema.Serve{
+		Dir:          cmp.Or(flags.Dir, file.Dir),
+		Listen:       flags.Listen,
+		Key:          cmp.Or(flags.Key, file.Key),
+		Allow:        cmp.Or(flags.Allow, file.Allow),
+		Insecure:     flags.Insecure || file.Insecure,
+		Metrics:      cmp.Or(flags.Metrics, file.Metrics),
+		MaxProducers: cmp.Or(flags.MaxProducers, file.MaxProducers),
+		MaxRuns:      cmp.Or(flags.MaxRuns, file.MaxRuns),
+	}
+}
+
+func serve(command *cobra.Command, settings schema.Serve, log *slog.Logger) error {
+	if settings.Dir == "" {
+		return errors.New("give the folder for the runs with --dir")
+	}
+	ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGTERM, syscall.SIGINT)
+	defer stop()
+	r, err := recorder.Start(settings, log)
+	if err != nil {
+		return err
+	}
+	if settings.Metrics != "" {
+		listener, err := net.Listen("tcp", settings.Metrics)
+		if err != nil {
+			return errors.Join(err, r.Close())
+		}
+		defer func() { _ = listener.Close() }()
+		go metrics.Serve(listener, r)
+		log.Info("metrics", "address", listener.Addr().String())
+	}
+	for _, endpoint := range r.Endpoints() {
+		log.Info("listening", "endpoint", endpoint, "dir", settings.Dir)
+	}
+	<-ctx.Done()
+	log.Info("stopping")
+	return r.Close()
+}

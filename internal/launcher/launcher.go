@@ -1,0 +1,112 @@
+// Package launcher runs one command with a recorder and keys of its own.
+package launcher
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"simrec/internal/wire"
+	"simrec/recorder"
+	"simrec/schema"
+)
+
+// Options are the choices of simrec run.
+type Options struct {
+	Dir    string // confines the runs; "" leaves each where its producer says
+	Listen string // a tcp endpoint for ranks on other hosts; "" for none
+	Host   string // the name by which they reach this host
+	Log    *slog.Logger
+}
+
+// Run returns the command's exit status, as a shell would give it, once its runs are complete.
+func Run(command []string, options Options) (status int, err error) {
+	private, err := os.MkdirTemp(socketDir, "simrec-")
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = os.RemoveAll(private) }()
+	recorderKey, producerKey := wire.NewSecret(), wire.NewSecret()
+	settings := schema.Serve{
+		Dir:    options.Dir,
+		Listen: []string{"ipc://" + private + "/socket"},
+		Key:    recorderKey.SecretText(),
+		Allow:  producerKey.PublicText(),
+	}
+	if options.Listen != "" {
+		settings.Listen = append(settings.Listen, options.Listen)
+	}
+	r, err := recorder.Start(settings, options.Log)
+	if err != nil {
+		return 0, err
+	}
+	environment := os.Environ()
+	for name, value := range map[string]string{
+		"SIMREC_ENDPOINT":     strings.NewReplacer("//0.0.0.0:", "//"+options.Host+":", "//[::]:", "//"+options.Host+":").Replace(strings.Join(r.Endpoints(), ",")),
+		"SIMREC_KEY":          producerKey.SecretText(),
+		"SIMREC_RECORDER_KEY": recorderKey.PublicText(),
+		"SIMREC_LAUNCH":       rand.Text(),
+		"SIMREC_CONFIG":       os.Getenv("SIMREC_CONFIG"),
+		"SIMREC_RESUME":       os.Getenv("SIMREC_RESUME"),
+	} {
+		if value != "" { // Open MPI passes only names that start with OMPI_ to other hosts
+			environment = append(environment, name+"="+value, "OMPI_"+name+"="+value)
+		}
+	}
+	// Caught from here on, so that a scheduler's signal does not cut the completion short.
+	signals := make(chan os.Signal, 8)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGXCPU)
+	defer signal.Stop(signals)
+	status, err = supervise(command, environment, signals)
+	r.Drain(schema.DefaultConfig().Recording.RecorderTimeout) // the agents of ranks that died are still delivering
+	return status, errors.Join(err, r.Close())
+}
+
+// socketDir is local to this host, so that ranks elsewhere see no socket and take
+// tcp; and short, which a scheduler's TMPDIR often is not.
+const socketDir = "/tmp"
+
+func supervise(command, environment []string, signals <-chan os.Signal) (int, error) {
+	const cannotRun, notFound, bySignal = 126, 127, 128
+	child := exec.Command(command[0], command[1:]...)
+	child.Env, child.Stdin, child.Stdout, child.Stderr = environment, os.Stdin, os.Stdout, os.Stderr
+	if err := child.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return notFound, err
+	} else if err != nil {
+		return cannotRun, err
+	}
+	ended := make(chan error)
+	go func() { ended <- child.Wait() }()
+	for {
+		select {
+		case s := <-signals:
+			if !cameFromKeyboard(s) {
+				_ = child.Process.Signal(s)
+			}
+		case err := <-ended:
+			if child.ProcessState == nil {
+				return 1, fmt.Errorf("wait for %s: %w", command[0], err)
+			}
+			if state := child.ProcessState.Sys().(syscall.WaitStatus); state.Signaled() {
+				return bySignal + int(state.Signal()), nil
+			}
+			return child.ProcessState.ExitCode(), nil
+		}
+	}
+}
+
+// cameFromKeyboard tells a signal that the terminal has sent to the command as
+// well. mpirun takes a second interrupt as an order to quit without cleaning up.
+func cameFromKeyboard(s os.Signal) bool {
+	foreground, err := unix.IoctlGetInt(0, unix.TIOCGPGRP)
+	return (s == syscall.SIGINT || s == syscall.SIGQUIT) && err == nil && foreground == syscall.Getpgrp()
+}
