@@ -1,0 +1,200 @@
+package history
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"simrec/schema"
+)
+
+// maxNameBytes leaves room for the suffix that makes a name unique.
+const maxNameBytes = schema.MaxNameBytes - 15
+
+func (t *table) setNames(names []string, number int) {
+	t.namesLine = number
+	t.columns = make([]column, len(names))
+	for i, name := range names {
+		// A spreadsheet takes padded quotes and a comment mark for part of a name.
+		if name = strings.TrimPrefix(name, "# "); quotedLength([]byte(name)) == len(name) && name != "" {
+			name = string(unquote([]byte(name)))
+		}
+		t.columns[i].Name = strings.TrimSpace(name)
+	}
+}
+
+// finishColumns does for every format what follows from the names and the sample.
+func (t *table) finishColumns() error {
+	t.line = t.namesLine
+	if len(t.columns) >= schema.MaxStreamChannels {
+		return t.errorAt(t.line, "the table has %d columns and the limit is %d: split it", len(t.columns), schema.MaxStreamChannels-1)
+	}
+	if err := t.legaliseNames(); err != nil {
+		return err
+	}
+	var texts []string
+	for i := range t.columns {
+		if t.classify(i); t.columns[i].role == roleText {
+			texts = append(texts, strconv.Quote(t.columns[i].Name))
+		}
+	}
+	if texts != nil {
+		t.note("text is no channel, so first values are attributes and changes are events for %s", strings.Join(texts, ", "))
+	}
+	t.findDecimalMark()
+	t.markResiduals()
+	if !slices.ContainsFunc(t.columns, func(c column) bool { return c.role < roleText }) {
+		return fmt.Errorf("%s: %w: every column is text", t.path, errNoTable)
+	}
+	return nil
+}
+
+func (t *table) legaliseNames() error {
+	own := make(map[string]bool, len(t.columns))
+	for _, c := range t.columns {
+		own[c.Name] = true
+	}
+	taken, repeats := map[string]bool{}, map[string]int{}
+	for i := range t.columns {
+		c := &t.columns[i]
+		for _, text := range []string{c.Name, c.Unit, c.Description} {
+			if !utf8.ValidString(text) {
+				return t.notUTF8(t.lineWith(text), text)
+			}
+		}
+		c.Unit, c.Description = clip(c.Unit, schema.MaxNameBytes), clip(c.Description, schema.MaxEventBytes)
+		base := legalName(c.Name, fmt.Sprint("column", i+1))
+		name := base
+		for taken[name] || name != c.Name && own[name] {
+			repeats[base]++
+			name = fmt.Sprint(base, "_", repeats[base]+1)
+		}
+		if taken[name] = true; name != c.Name && c.Name != "" {
+			t.note("column %d, %.60q, is stored as %q", i+1, c.Name, name)
+		}
+		c.Name = name
+	}
+	return nil
+}
+
+func (t *table) lineWith(text string) int {
+	for _, l := range t.header {
+		if l.number >= t.namesLine && strings.Contains(string(l.text), text) {
+			return l.number
+		}
+	}
+	return t.namesLine
+}
+
+// legalName returns name as HDF5 can have it, or else the stand-in.
+func legalName(name, standIn string) string {
+	name = strings.Map(func(r rune) rune {
+		switch {
+		case r == '/':
+			return '_'
+		case unicode.IsControl(r):
+			return ' '
+		}
+		return r
+	}, name)
+	if name = strings.TrimSpace(clip(name, maxNameBytes)); schema.CheckName(name) != nil {
+		return standIn
+	}
+	return name
+}
+
+// clip returns at most size bytes of text that HDF5 can hold.
+func clip(text string, size int) string {
+	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\ufffd")
+	return strings.ToValidUTF8(text[:min(size, len(text))], "")
+}
+
+// numberLike is what should stop an import rather than pass as text: (0.25), 1.5-, 12 %.
+var numberLike = regexp.MustCompile(`^[(<>$€£ ]*[-+]?\d[\d ']*([.,]\d+)?[-+)%$€ ]*$`)
+
+// classify gives column i the role that most of its sampled cells suggest.
+func (t *table) classify(i int) {
+	c := &t.columns[i]
+	values, texts := 0, 0
+	for _, row := range t.sample {
+		if i >= len(row) {
+			continue
+		}
+		switch kind := kindOf(row[i]); {
+		case kind == cellText && !numberLike.MatchString(row[i]):
+			texts++
+		case kind == cellDate:
+			c.Unit, values = "seconds since 1970-01-01 UTC", values+1
+		case kind == cellClock:
+			c.Unit, values = "s", values+1
+		case kind != cellMissing:
+			values++
+		}
+		if values+texts == 100 {
+			break
+		}
+	}
+	switch {
+	case c.role == roleLabel:
+	case texts > values:
+		c.role = roleText
+	case values == 0:
+		c.role = roleBlank
+	}
+}
+
+// findDecimalMark lets any row of the head settle what 1,234 in the first means.
+func (t *table) findDecimalMark() {
+	doubt := false
+	for _, row := range t.sample {
+		for i, cell := range row[:min(len(row), len(t.columns))] {
+			// Where commas may be decimal, so may 1.234 be a thousand.
+			if t.columns[i].role >= roleText || t.separator == ';' && commaThousands.MatchString(strings.Replace(cell, ".", ",", 1)) {
+				doubt = doubt || t.columns[i].role < roleText && strings.Contains(cell, ",")
+				continue
+			}
+			if t.numbers.read([]byte(cell)); t.numbers.mark != 0 {
+				return
+			}
+		}
+	}
+	if doubt {
+		t.numbers.mark = ',' // the reason for semicolons
+	}
+}
+
+// sampled returns the numbers that the head has in column i.
+func (t *table) sampled(i int) (values []float64) {
+	numbers := numberReader{mark: t.numbers.mark}
+	for _, row := range t.sample {
+		if i >= 0 && i < len(row) {
+			if v, _ := numbers.read([]byte(row[i])); !math.IsNaN(v) {
+				values = append(values, v)
+			}
+		}
+	}
+	return values
+}
+
+// markResiduals has columns drawn on a log scale if their name or their file's
+// says that they are residuals and none is negative.
+func (t *table) markResiduals() {
+	says := func(name string) bool { return strings.Contains(strings.ToLower(name), "residual") }
+	for i := range t.columns {
+		c := &t.columns[i]
+		if c.Scale == "" && (says(c.Name) || says(filepath.Base(t.path))) && axisRank(c.Name) == 0 &&
+			!slices.ContainsFunc(t.sampled(i), func(v float64) bool { return v < 0 }) {
+			c.Scale = schema.ScaleLog
+		}
+	}
+}
+
+func (t *table) columnNamed(name string) int {
+	return slices.IndexFunc(t.columns, func(c column) bool { return c.Name == name && c.role < roleText })
+}

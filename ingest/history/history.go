@@ -1,0 +1,214 @@
+// Package history records the text histories that solvers and test rigs write:
+// OpenFOAM, SU2, Fluent, STAR-CCM+, OpenFAST, Code_Saturne and plain tables.
+//
+// A file is read by a table, whose layout one of the formats works out. The
+// files that one output leaves over a run's restarts are the legs of a series,
+// and a series fills one track, which is a stream of the run, or one for each patch.
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"simrec/ingest"
+	"simrec/schema"
+)
+
+// Options adjust an import. The zero value reads UTF-8 files once.
+type Options struct {
+	// Follow goes on reading as the sources grow, until the context ends or the
+	// run is asked to stop. It adds to an existing run what that does not hold.
+	Follow   bool
+	Interval time.Duration // between looks at the sources; half a second if zero
+	Axis     string        // the column to use as the axis, where a table has it
+	Encoding string        // of files without a byte-order mark, such as "latin1"
+	Config   string        // as in [ingest.Options]
+
+	// Progress is called often with the bytes read, and those of the files to read.
+	Progress func(done, total int64)
+	// Notice is called with each of the summary's notes when it first arises.
+	// They quote the sources, so they may hold any character.
+	Notice func(text string)
+}
+
+// Summary is the account of an import.
+type Summary struct {
+	Streams []Stream
+	Notes   []string // on all that was spliced, renamed, filled in or skipped
+}
+
+// Stream is the account of one stream.
+type Stream struct {
+	Name, Format, Axis string
+	Files, Channels    int
+	Rows               int64 // that the stream now holds
+}
+
+// Import records files and case folders in the run at path. Headers are checked
+// before the run is touched. After a later fault the run is marked aborted and
+// keeps the rows before it, which the summary then describes.
+func Import(ctx context.Context, path string, sources []string, options Options) (Summary, error) {
+	im := &importer{Options: options, ctx: ctx, charset: encoding.Nop, notes: &notebook{notify: options.Notice}}
+	err := im.prepare(path, sources)
+	if err == nil {
+		err = im.record(path)
+	}
+	return im.summary(), err
+}
+
+type importer struct {
+	Options
+	ctx     context.Context
+	charset encoding.Encoding
+	notes   *notebook
+
+	sources []source
+	files   map[string]*leg
+	series  []*series
+	started bool
+
+	run         *ingest.Run
+	held        *held
+	done, total int64
+}
+
+func (im *importer) prepare(path string, sources []string) (err error) {
+	if im.Encoding != "" {
+		charset, err := htmlindex.Get(im.Encoding)
+		if err != nil {
+			return schema.ErrArgument.Errorf("unknown encoding %q: use a name such as latin1, windows-1251, gbk, shift_jis or utf-16le", im.Encoding)
+		}
+		if name, _ := htmlindex.Name(charset); name != "utf-8" {
+			im.charset = charset
+		}
+	}
+	if im.sources, err = newSources(sources, path); err != nil {
+		return err
+	}
+	im.files = map[string]*leg{}
+	if err := im.scan(); err != nil {
+		return err
+	}
+	if len(im.series) == 0 && !im.Follow {
+		return schema.ErrArgument.Errorf("found no history to import: name the files, or a folder that has them")
+	}
+	return im.checkAxis()
+}
+
+func (im *importer) checkAxis() error {
+	var example *leg
+	for _, s := range im.series {
+		for _, l := range s.legs {
+			if example = l; l.hasAxis {
+				return nil
+			}
+		}
+	}
+	if im.Axis == "" || example == nil {
+		return nil
+	}
+	return schema.ErrName.Errorf("no table has a column of numbers called %q for the axis: %s has %.400s", im.Axis, example.path, example.names)
+}
+
+func (im *importer) record(path string) (err error) {
+	im.run, err = ingest.Open(path, &ingest.Options{Resume: im.Follow, Config: im.Config, Patient: true})
+	if err = im.excuseLayout(err); err != nil {
+		return err
+	}
+	im.started = true
+	im.held = &held{run: im.run, path: path}
+	if im.Follow || os.Getenv("SIMREC_RESUME") != "" {
+		err = im.held.refresh()
+	}
+	if err == nil {
+		err = im.readAll()
+	}
+	for _, s := range im.series {
+		s.closeTable()
+	}
+	im.held.close()
+	if err != nil {
+		_ = im.run.Abort() // the first fault is the one to report
+		return err
+	}
+	return im.excuseLayout(im.run.Close())
+}
+
+// excuseLayout turns a missing attribute, which loses no row, into a note.
+func (im *importer) excuseLayout(err error) error {
+	if errors.Is(err, schema.ErrLayout) {
+		im.notes.add("", 0, "%v", err)
+		return nil
+	}
+	return err
+}
+
+func (im *importer) readAll() error {
+	interval := im.Interval
+	if interval <= 0 {
+		interval = 500 * time.Millisecond
+	}
+	var nextScan time.Time
+	for last := !im.Follow; ; {
+		for _, s := range im.series {
+			if err := s.advance(); err != nil {
+				return err
+			}
+		}
+		if last {
+			return nil
+		}
+		select {
+		case <-im.ctx.Done():
+			last = true
+		case <-time.After(interval):
+			if last = im.run.ShouldStop(); last {
+				im.notes.add("", 0, "stopped following, as the run was asked to stop; the solver itself goes on")
+			}
+		}
+		// Searching a large case folder gets a tenth of the time at most.
+		if start := time.Now(); last || start.After(nextScan) {
+			if err := im.scan(); err != nil {
+				return err
+			}
+			nextScan = start.Add(min(10*time.Since(start), time.Minute))
+		}
+	}
+}
+
+// tick is called between batches of rows. A follower that is told to end still
+// reads what is there.
+func (im *importer) tick(read int64) error {
+	if im.Progress != nil {
+		im.Progress(im.done+read, max(im.total, im.done+read))
+	}
+	if err := im.ctx.Err(); err != nil && !im.Follow {
+		return fmt.Errorf("the import was interrupted: %w", err)
+	}
+	return nil
+}
+
+func (im *importer) summary() (summary Summary) {
+	for _, s := range im.series {
+		for _, t := range s.tracks {
+			if t.stream != nil {
+				summary.Streams = append(summary.Streams, Stream{
+					Name: t.name, Format: s.format, Axis: t.channels[0].Name,
+					Files: max(1, len(s.state.Legs)), Channels: len(t.channels), Rows: t.rows,
+				})
+			}
+		}
+		if t := s.table; t != nil && t.lines.text.Len() > 0 && t.lines.growing {
+			im.notes.add(t.path, t.lines.number+1, "left the last line for later, as it has no line end yet")
+		}
+	}
+	im.noteSkippedFiles()
+	summary.Notes = im.notes.texts()
+	return summary
+}

@@ -1,0 +1,124 @@
+package history
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+// plain is any table: titles, then names and perhaps units, then rows.
+var plain = format{
+	name:      plainName,
+	recognise: func(string, []line) bool { return true },
+	parse: func(t *table, head []line) error {
+		err := t.parseTable(head)
+		for i := range t.columns {
+			t.columns[i].takeUnitFromName(false)
+		}
+		return err
+	},
+}
+
+// parseTable finds the rows, and above them the names and any row of units.
+func (t *table) parseTable(head []line) error {
+	width := t.findRows(head)
+	above := slices.DeleteFunc(withoutTecplot(t.header), func(l line) bool { return ruleLine.Match(l.text) })
+	if width == 0 {
+		return t.parseHeaderAlone(above)
+	}
+	if t.findNames(above, width) {
+		return nil
+	}
+	if len(above) > 0 {
+		last := above[len(above)-1]
+		text, comment := uncomment(last.text)
+		names := t.separator.words(text)
+		if comment && len(names) == 1 {
+			names = blanks.words(text)
+		}
+		if !comment || len(names) > 1 && axisRank(names[0]) > 0 {
+			return t.errorAt(last.number, "the header has %d names but the rows have %d values: give each column one name, "+
+				"and look for a stray separator or an unquoted decimal comma", len(names), width)
+		}
+	}
+	t.setNames(make([]string, width), t.queue[0].number)
+	t.notes.add(t.path, t.namesLine, "no line names the columns, so they are numbered")
+	return nil
+}
+
+// ruleLine is a line of dashes or the like, or Excel's hint at the separator.
+var ruleLine = regexp.MustCompile("^[#%! \t]*([-=_*+| \t]*(--|==|__|\\*\\*)[-=_*+| \t]*|```.*|sep=.)?$")
+
+// findNames takes the names from the last line that has one for each column.
+func (t *table) findNames(above []line, width int) bool {
+	for i, l := range slices.Backward(above) {
+		names := t.splitNames(l, width)
+		if i > 0 {
+			upper := t.splitNames(above[i-1], width)
+			units := names
+			if text, _ := uncomment(l.text); units == nil && t.separator != blanks {
+				units = t.separator.words(text) // the last columns may have no unit
+			}
+			if upper != nil && len(units) <= len(upper) && isUnitsRow(units, upper) {
+				t.setNames(upper, above[i-1].number)
+				for k, unit := range units {
+					t.columns[k].Unit = cleanUnit(unit)
+				}
+				return true
+			}
+		}
+		if names != nil {
+			t.setNames(names, l.number)
+			return true
+		}
+		if _, comment := uncomment(l.text); !comment {
+			break
+		}
+	}
+	return false
+}
+
+var (
+	wideGap      = regexp.MustCompile(`\s*\t\s*| {2,}`)
+	nameWithUnit = regexp.MustCompile(`\S+( ?\([^()]*\)| ?\[[^\[\]]*\])?`)
+)
+
+// splitNames returns a line's names if it has enough for width columns.
+func (t *table) splitNames(l line, width int) []string {
+	text, comment := uncomment(l.text)
+	names := t.separator.words(text)
+	if t.separator != blanks && !comment {
+		// Rows may leave out empty cells at their end, and a column may have no name.
+		if all := len(t.separator.split(nil, text)); len(names) >= width || all >= width && len(names) > 0 {
+			return append(names, make([]string, max(0, width-len(names)))...)
+		}
+	}
+	text = bytes.TrimSpace(text)
+	for _, names := range [][]string{
+		separator(',').words(text), names, blanks.words(text), wideGap.Split(string(text), -1), nameWithUnit.FindAllString(string(text), -1),
+	} {
+		if len(names) == width {
+			return names
+		}
+	}
+	return nil
+}
+
+// parseHeaderAlone reads a table that has no rows yet.
+func (t *table) parseHeaderAlone(above []line) error {
+	if len(above) > 0 {
+		text, _ := uncomment(above[len(above)-1].text)
+		for _, t.separator = range separators {
+			cells := t.separator.words(text)
+			if len(cells) < 2 || countValues(cells) > 0 || !t.findNames(above, len(cells)) {
+				continue
+			}
+			// Prose splits at blanks too.
+			if t.separator != blanks || t.fromSolver() || axisRank(t.columns[0].Name) > 0 {
+				return nil
+			}
+		}
+	}
+	return fmt.Errorf("%s: %w, and no header of one", t.path, errNoTable)
+}

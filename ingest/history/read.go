@@ -1,0 +1,161 @@
+package history
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"simrec/schema"
+)
+
+func (s *series) closeTable() {
+	if s.table != nil {
+		s.table.lines.release()
+	}
+}
+
+// open opens a leg, keeping the axis that the series has so far.
+func (s *series) open(l *leg) error {
+	t, err := openTable(l.path, s.im.charset, s.im.Follow, s.im.notes)
+	if err != nil {
+		return sourceError{err}
+	}
+	axis := s.im.Axis
+	if len(s.tracks) > 0 {
+		axis = s.tracks[0].axis
+	}
+	t.arrange(axis)
+	if got := t.channels[0].Name; s.im.Axis != "" && got != s.im.Axis && (t.counted || t.columnCalled(s.im.Axis) != t.columnNamed(got)) {
+		s.im.notes.add(l.path, 0, "the axis is %q, as the table has no %q or the stream already has its axis", got, s.im.Axis)
+	} else if t.counted && s.im.Axis == "" {
+		s.im.notes.add(l.path, 0, "no column advances, so the axis is the row's number: choose another with --axis")
+	}
+	s.table, s.byLabel = t, map[string]*track{}
+	return nil
+}
+
+// read records the leg's new rows, but for those that later legs replace.
+func (s *series) read(l *leg, later []*leg) (err error) {
+	if s.table != nil && (s.table.path != l.path || s.table.lines.zipped != nil && l.now != l.probed) {
+		s.table, l.probed = nil, l.now
+	}
+	if s.table == nil {
+		if l.now == l.failed {
+			return nil
+		}
+		if err := s.open(l); err != nil {
+			return err
+		}
+	}
+	t := s.table
+	if len(later) > 0 {
+		t.abandoned, t.lines.growing = true, false
+	}
+	before := t.lines.offset
+	if t.count == 0 {
+		before = 0
+	}
+	err = s.readRows(l, later, before)
+	s.im.done += t.lines.offset - before
+	t.lines.release()
+	l.left = stamp{max(l.now.size, t.lines.offset), l.now.modified}
+	if err != nil || t.abandoned {
+		s.table = nil
+	}
+	for _, track := range s.tracks {
+		if flushErr := track.flush(); flushErr != nil {
+			return flushErr
+		}
+	}
+	return err
+}
+
+func (s *series) readRows(l *leg, later []*leg, before int64) error {
+	t := s.table
+	key, clock := t.slotOf(t.key), t.slotOf(su2Time)
+	for offset := before; ; {
+		if offset != t.lines.offset {
+			offset = t.lines.offset
+			if err := s.im.tick(offset - before); err != nil {
+				return err
+			}
+		}
+		switch err := t.next(); {
+		case err == nil:
+		case errors.Is(err, io.EOF):
+			return nil
+		case s.im.Follow && isRowError(err):
+			s.im.notes.add("", 0, "skipped %v", err)
+			continue
+		default:
+			return sourceError{err}
+		}
+		if s.fresh {
+			if err := s.begin(l); err != nil {
+				return err
+			}
+		}
+		if clock >= 0 && s.state.Shift != 0 {
+			t.row[clock] += s.state.Shift
+		}
+		track, err := s.trackFor(t)
+		if err != nil {
+			return err
+		}
+		if track.next < track.rows {
+			err = track.compare(t)
+		} else if winner := replacement(t, key, later); winner != nil {
+			winner.replaces++
+		} else {
+			err = s.add(track, t)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// replacement returns the later leg that covers the table's row, if one does.
+func replacement(t *table, key int, later []*leg) *leg {
+	for _, l := range later {
+		if key >= 0 && l.keyName == t.key && t.row[key] >= l.first {
+			return l
+		}
+	}
+	return nil
+}
+
+// trackFor returns the track of the table's row, defined as the table has it.
+func (s *series) trackFor(t *table) (*track, error) {
+	if known := s.byLabel[t.label]; known != nil {
+		return known, nil
+	}
+	name := s.name
+	if t.label != "" {
+		name += "/" + legalName(t.label, "unnamed")
+	}
+	i := slices.IndexFunc(s.tracks, func(t *track) bool { return t.name == name })
+	if i < 0 {
+		if len(s.tracks) == maxLabels {
+			return nil, schema.ErrLimit.Errorf("%s:%d: the rows are for more than %d patches: split the file", t.path, t.line, maxLabels)
+		}
+		i, s.tracks = len(s.tracks), append(s.tracks, &track{im: s.im, name: name, axis: t.channels[0].Name})
+		s.state.Starts[name] = 0
+		if err := s.saveState(); err != nil {
+			return nil, err
+		}
+	}
+	s.byLabel[t.label] = s.tracks[i]
+	return s.tracks[i], s.tracks[i].define(t, s.state.Starts[name])
+}
+
+func (s *series) defineEmpty() error {
+	if err := s.open(s.legs[0]); err != nil {
+		return err
+	}
+	if err := s.table.next(); !errors.Is(err, io.EOF) && err != nil { // for its notes on what is there
+		return err
+	}
+	_, err := s.trackFor(s.table)
+	return err
+}

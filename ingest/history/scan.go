@@ -1,0 +1,195 @@
+package history
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A leg is one file of a series or, without a series, a file that is no history.
+type leg struct {
+	identity
+	path   string
+	series *series
+
+	now    stamp // at the latest scan
+	probed stamp // when the fields below were found
+	left   stamp // when another leg took over
+	failed stamp // when it could not be read
+
+	hasRows bool
+	hasAxis bool // the one that the user asked for
+	names   string
+	keyName string  // the column by which it can be spliced, if any
+	first   float64 // that column's first value
+
+	replaces int64 // rows of earlier legs that were left out in its favour
+}
+
+// A stamp changes when its file does.
+type stamp struct{ size, modified int64 }
+
+func (s stamp) after(other stamp, margin time.Duration) bool {
+	return s.modified > other.modified+int64(margin)
+}
+
+// scan looks for new files, and takes the stamps of those that are known.
+func (im *importer) scan() error {
+	for _, s := range im.sources {
+		info, err := os.Stat(s.path)
+		switch {
+		case err != nil && !im.Follow:
+		case err != nil:
+			im.notes.add(s.path, 0, "waiting for it: %v", errors.Unwrap(err))
+			err = im.scanSiblings(s)
+		case info.IsDir():
+			err = walk(s.path, 0, im.notes, func(path string) error { return im.consider(s, s.path, path, false) })
+		case !info.Mode().IsRegular():
+			err = fmt.Errorf("%s is not an ordinary file, which can be read twice: save it as one", s.path)
+		default:
+			if err = im.consider(s, filepath.Dir(s.path), s.path, true); err == nil && im.Follow {
+				err = im.scanSiblings(s)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scanSiblings looks for the legs that restarts add to a file that is followed.
+func (im *importer) scanSiblings(s source) error {
+	named := im.files[s.path]
+	if named == nil || named.series == nil {
+		return nil
+	}
+	folder, depth := filepath.Dir(s.path), maxDepth
+	f := &su2
+	if named.series.format == openFOAM.name && named.start >= 0 {
+		folder, depth, f = filepath.Join(folder, ".."), maxDepth-1, &openFOAM
+	} else if named.series.format != su2.name {
+		return nil
+	}
+	return walk(folder, depth, nil, func(path string) error {
+		if s.identify(filepath.Dir(s.path), path, f).key != named.key {
+			return nil
+		}
+		return im.consider(s, filepath.Dir(s.path), path, false)
+	})
+}
+
+// consider adds a file to its series if it is a history. Of files that the user
+// did not name, any that is in doubt is passed over.
+func (im *importer) consider(s source, root, path string, named bool) error {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	l := im.files[path]
+	if l == nil {
+		l = &leg{path: path, probed: stamp{size: -1}}
+		im.files[path] = l
+	}
+	if l.now = (stamp{info.Size(), info.ModTime().UnixNano()}); l.series != nil || l.now == l.probed && (!named || im.started) {
+		return nil
+	}
+	t, err := im.probe(l)
+	wanted := named || t.fromSolver()
+	switch {
+	case errors.Is(err, errNoTable) && (im.Follow || !named):
+		return nil
+	case err != nil && wanted && !im.started:
+		delete(im.files, path)
+		return err
+	case err != nil:
+		im.notes.add("", 0, "skipped %v", err)
+		return nil
+	case !wanted && axisRank(t.channels[0].Name) == 0 && !l.hasAxis, im.Follow && !l.hasRows:
+		return nil
+	}
+	l.identity = s.identify(root, path, t.format)
+	im.join(l, t.format)
+	return nil
+}
+
+// probe reads a leg's header and first row.
+func (im *importer) probe(l *leg) (*table, error) {
+	l.probed, l.hasRows, l.keyName = l.now, false, ""
+	t, err := openTable(l.path, im.charset, im.Follow, nil)
+	if err != nil {
+		return t, err
+	}
+	defer t.lines.release()
+	t.arrange(im.Axis)
+	l.hasAxis = t.columnCalled(im.Axis) >= 0 || t.counted && im.Axis == t.channels[0].Name
+	var names []string
+	for _, c := range t.channels[:min(len(t.channels), 40)] {
+		names = append(names, c.Name)
+	}
+	l.names = strings.Join(names, ", ")
+	for err = t.next(); im.Follow && isRowError(err); {
+		err = t.next()
+	}
+	if errors.Is(err, io.EOF) {
+		return t, nil
+	} else if err != nil {
+		return t, err
+	}
+	l.hasRows = true
+	if slot := t.slotOf(t.key); slot >= 0 && !math.IsNaN(t.row[slot]) {
+		l.keyName, l.first = t.key, t.row[slot]
+	}
+	return t, nil
+}
+
+func isRowError(err error) bool {
+	_, is := errors.AsType[rowError](err)
+	return is
+}
+
+func (im *importer) join(l *leg, f *format) {
+	i := slices.IndexFunc(im.series, func(s *series) bool { return s.key == l.key })
+	if i < 0 {
+		i, im.series = len(im.series), append(im.series, &series{im: im, key: l.key, name: l.name, format: f.name})
+	}
+	s := im.series[i]
+	if twin := s.leg(l.id); twin != nil {
+		// A leg may be named twice, or lie beside its gzipped copy, or have become it.
+		if _, err := os.Stat(twin.path); !errors.Is(err, fs.ErrNotExist) {
+			if absolute(twin.path) != absolute(l.path) {
+				im.notes.add(l.path, 0, "skipped in favour of %s", twin.path)
+			}
+			l.series = s
+			return
+		}
+		s.legs = slices.DeleteFunc(s.legs, func(other *leg) bool { return other == twin })
+		delete(im.files, twin.path)
+	}
+	l.series, s.legs = s, append(s.legs, l)
+	im.total += l.now.size
+	// Of two legs from one start, the second has the time in its name.
+	slices.SortStableFunc(s.legs, func(a, b *leg) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(len(a.id), len(b.id)))
+	})
+}
+
+func (im *importer) noteSkippedFiles() {
+	const listed = 8
+	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(im.files)), func(path string) bool { return im.files[path].series != nil })
+	if len(paths) > listed {
+		paths = append(paths[:listed], fmt.Sprintf("and %d more", len(paths)-listed))
+	}
+	if len(paths) > 0 {
+		im.notes.add("", 0, "found no rows over time or iterations in these (name a file to import it all the same): %s", strings.Join(paths, ", "))
+	}
+}

@@ -1,0 +1,190 @@
+package history
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	// statePrefix starts the name of the run's attribute that holds a series' state.
+	statePrefix = "import:"
+	maxLabels   = 2000 // streams from one table
+)
+
+// A series is one output of a solver, over all its restarts.
+type series struct {
+	im                *importer
+	key, name, format string
+	legs              []*leg // in the order that their names suggest
+	state             seriesState
+	claimed           bool
+
+	tracks  []*track
+	byLabel map[string]*track // those that the table has had rows for
+	table   *table            // of the current leg, if it is open
+	fresh   bool              // the current leg has yet to give a row
+	events  int
+}
+
+// seriesState is recorded in order with the rows, so whenever a follower dies
+// the next can tell from the streams' lengths how much of the last leg they hold.
+type seriesState struct {
+	Key    string           `json:"source"`
+	Legs   []string         `json:"files"`           // in the order of reading; the last is the current leg
+	Starts map[string]int64 `json:"starts"`          // each stream's row at which the current leg starts
+	Shift  float64          `json:"shift,omitempty"` // added to the current leg's Cur_Time
+}
+
+func (s *series) saveState() error {
+	text, err := json.Marshal(s.state)
+	if err != nil {
+		return err
+	}
+	return s.im.run.SetAttribute("", statePrefix+s.name, string(text))
+}
+
+// claim finds the name that the series has in the run, or else a free one.
+func (s *series) claim() error {
+	parts := strings.Split(s.name, "/")
+	parts = parts[max(0, len(parts)-maxDepth):]
+	for i, part := range parts {
+		parts[i] = legalName(clip(part, (maxNameBytes-2*maxDepth)/len(parts)), "table")
+	}
+	base := strings.Join(parts, "/")
+	for n := 1; ; n++ {
+		if s.name = base; n > 1 {
+			s.name = fmt.Sprint(base, "_", n)
+		}
+		if s.name == "events" || slices.ContainsFunc(s.im.series, func(o *series) bool { return o.claimed && o.name == s.name }) {
+			continue
+		}
+		var state seriesState
+		found, err := s.im.held.attribute(statePrefix+s.name, &state)
+		if err != nil {
+			return err
+		}
+		if found && state.Key == s.key && state.Starts != nil {
+			s.state = state
+			break
+		}
+		if !found && s.im.held.stream(s.name) == nil {
+			s.state = seriesState{Key: s.key, Starts: map[string]int64{}}
+			break
+		}
+	}
+	if s.claimed = true; s.name != base {
+		s.im.notes.add("", 0, "%s is stored as %q, since %q is taken", s.key, s.name, base)
+	}
+	for _, stream := range s.im.held.streams() {
+		if _, ours := s.state.Starts[stream.Name]; ours {
+			s.tracks = append(s.tracks, &track{im: s.im, name: stream.Name, rows: stream.Rows, axis: stream.Channels[0].Name})
+		}
+	}
+	return nil
+}
+
+func (s *series) leg(id string) *leg {
+	if i := slices.IndexFunc(s.legs, func(l *leg) bool { return l.id == id }); i >= 0 {
+		return s.legs[i]
+	}
+	return nil
+}
+
+func (s *series) current() *leg {
+	if len(s.state.Legs) == 0 {
+		return nil
+	}
+	return s.leg(s.state.Legs[len(s.state.Legs)-1])
+}
+
+// advance records whatever the legs have that the run has not.
+func (s *series) advance() error {
+	if !s.claimed {
+		if err := s.claim(); err != nil {
+			return err
+		}
+	}
+	pending := s.pending()
+	if current := s.current(); current != nil {
+		err := s.read(current, pending)
+		if errors.Is(err, errRewritten) {
+			// It may be just a copy of itself: read it again, against the run.
+			err = s.read(current, pending)
+		}
+		if errors.Is(err, errDiffers) {
+			err, pending = nil, append([]*leg{current}, pending...)
+		}
+		if err = s.excuse(current, err); err != nil {
+			return err
+		}
+	}
+	for i, l := range pending {
+		s.closeTable()
+		s.table, s.fresh = nil, true
+		err := s.read(l, pending[i+1:])
+		s.fresh = false
+		if err = s.excuse(l, err); err != nil {
+			return err
+		}
+	}
+	if len(s.tracks) == 0 && !s.im.Follow {
+		return s.defineEmpty()
+	}
+	return nil
+}
+
+// sourceError is a fault in reading a source, as opposed to recording it.
+type sourceError struct{ error }
+
+func (e sourceError) Unwrap() error { return e.error }
+
+// excuse lets a follower outlive a file that is bad for the moment.
+func (s *series) excuse(l *leg, err error) error {
+	if _, ours := errors.AsType[sourceError](err); !ours || !s.im.Follow {
+		return err
+	}
+	if l.failed = l.now; !errors.Is(err, errNoTable) && !errors.Is(err, errRewritten) && !errors.Is(err, fs.ErrNotExist) {
+		s.im.notes.add("", 0, "waiting for a change: %v", err)
+	}
+	return nil
+}
+
+// pending returns the legs that are to follow the current one.
+func (s *series) pending() (legs []*leg) {
+	current := s.current()
+	for _, l := range s.legs {
+		if l == current || l.now == l.failed {
+			continue
+		}
+		if slices.Contains(s.state.Legs, l.id) {
+			if l.left == (stamp{}) {
+				l.left = l.now
+			}
+			// An earlier leg comes to life when the solver goes back to its start.
+			if l.now.size == l.left.size || current != nil && !l.now.after(current.now, 0) {
+				continue
+			}
+		}
+		if l.probed != l.now {
+			if _, err := s.im.probe(l); err != nil {
+				_ = s.excuse(l, sourceError{err}) // only a follower sees a leg change
+			}
+		}
+		if l.hasRows {
+			legs = append(legs, l)
+		} else if !s.im.Follow {
+			s.im.notes.add(l.path, 0, "has a header but no rows")
+		}
+	}
+	for i := 1; i < len(legs); i++ {
+		if legs[i-1].now.after(legs[i].now, time.Minute) {
+			s.im.notes.add(legs[i].path, 0, "is taken to follow %s, but is older: if it is left from a dead leg, move it away and import again", legs[i-1].path)
+		}
+	}
+	return legs
+}

@@ -1,0 +1,108 @@
+package history
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"simrec/schema"
+)
+
+const (
+	su2Step     = "Time_Iter"
+	su2Time     = "Cur_Time"
+	su2TimeStep = "Time_Step"
+)
+
+var (
+	su2Header   = regexp.MustCompile(`(?i:\b(Time|Outer|Inner)_Iter\b)|\brms\[|\bRes_Flow\[|"SU2 Simulation"`)
+	su2Residual = regexp.MustCompile(`(?i)^((rel)?(rms|max|bgs|avg)\[|Res_|LinSolRes)`)
+	su2Restart  = regexp.MustCompile(`^(.+)_(\d{5,})(\.\w+)?$`)
+	su2Unsteady = regexp.MustCompile(`(?mi)^\s*TIME_DOMAIN\s*=\s*YES`)
+)
+
+var su2 = format{
+	name:      "SU2",
+	recognise: func(_ string, head []line) bool { return hasLine(head, 8, su2Header) },
+	parse:     parseSU2,
+}
+
+func parseSU2(t *table, head []line) error {
+	if err := t.parseTable(head); err != nil {
+		return err
+	}
+	for i := range t.columns {
+		switch c := &t.columns[i]; {
+		case su2Residual.MatchString(c.Name):
+			c.Scale = schema.ScaleLog10
+		case c.Name == su2Time, c.Name == su2TimeStep, c.Name == "Time(sec)":
+			c.Unit = "s"
+		case c.Name == "Time(min)":
+			c.Unit = "min"
+		}
+	}
+	t.findDecimalMark()
+	nonZero := func(name string) bool {
+		return slices.ContainsFunc(t.sampled(t.columnCalled(name)), func(v float64) bool { return v != 0 })
+	}
+	// Within its first time step, an unsteady run can look just like a steady one.
+	if nonZero(su2Step) || nonZero(su2Time) || nonZero(su2TimeStep) || t.lines.growing && configuredUnsteady(t.path) {
+		t.axes = []string{su2Time, su2Step}
+		if t.columnNamed(su2Step) >= 0 {
+			t.key = su2Step
+		}
+	} else if nonZero("Outer_Iter") {
+		t.axes = []string{"Outer_Iter"}
+	} else {
+		t.axes = []string{"Inner_Iter", "Outer_Iter", "Iteration"}
+	}
+	return nil
+}
+
+// configuredUnsteady reports whether the newest configuration beside a history
+// is that of an unsteady run.
+func configuredUnsteady(path string) bool {
+	var newest os.FileInfo
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".cfg" {
+			continue
+		}
+		info, err := entry.Info()
+		if err == nil && info.Mode().IsRegular() && info.Size() < headBytes && (newest == nil || info.ModTime().After(newest.ModTime())) {
+			newest = info
+		}
+	}
+	if newest == nil {
+		return false
+	}
+	text, _ := os.ReadFile(filepath.Join(filepath.Dir(path), newest.Name()))
+	return su2Unsteady.Match(text)
+}
+
+// su2Leg splits history_00500.csv into history.csv and the step, or -1 without one.
+func su2Leg(file string) (string, float64) {
+	m := su2Restart.FindStringSubmatch(file)
+	if m == nil {
+		return file, -1
+	}
+	step, _ := strconv.ParseFloat(m[2], 64)
+	return m[1] + m[3], step
+}
+
+// su2Shift returns what must be added to Cur_Time, which starts again with each
+// restart, for the leg that begins with first to go on from the row before it.
+func su2Shift(before, first map[string]float64) float64 {
+	step, known := first[su2TimeStep]
+	if !known {
+		step = before[su2Time] / before[su2Step]
+	}
+	_, timed := before[su2Time]
+	shift := before[su2Time] + (first[su2Step]-before[su2Step])*step - first[su2Time]
+	if timed && shift > step/2 {
+		return shift
+	}
+	return 0
+}

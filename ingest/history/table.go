@@ -1,0 +1,172 @@
+package history
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+
+	"golang.org/x/text/encoding"
+
+	"simrec/schema"
+)
+
+// A table's layout is worked out from its head: this much of its start.
+const (
+	headBytes      = 1 << 20
+	maxHeaderBytes = 8 << 20
+	maxHeadLines   = 30_000
+)
+
+// A format knows one kind of file by its head.
+type format struct {
+	name      string
+	recognise func(path string, head []line) bool
+	// parse sets the table's separator and columns, and takes its rows.
+	parse func(t *table, head []line) error
+}
+
+// The first format that recognises a file reads it.
+var formats = []*format{&su2, &saturne, &openFOAM, &fluent, &starCCM, &openFAST, &plain}
+
+// errNoTable marks a file that is something else altogether.
+var errNoTable = errors.New("no table of numbers")
+
+type column struct {
+	schema.Channel
+	role role
+	slot int    // in a row, for numbers
+	text string // the latest, for text
+}
+
+type role int
+
+const (
+	roleNumber role = iota
+	roleBlank       // a number, if anything: the head has no value for it
+	roleText
+	roleLabel // text that says which stream a row is for
+)
+
+// table is the one reader of every format's rows.
+type table struct {
+	path   string
+	format *format
+	lines  *lineReader
+	notes  *notebook
+
+	separator separator
+	numbers   numberReader
+	columns   []column
+	header    []line
+	namesLine int
+	queue     []line     // rows of the head that next has yet to return
+	sample    [][]string // the cells of those rows
+	axes      []string   // the format's choices for the axis, best first
+	key       string     // the column that goes on across restarts, if there is one
+	abandoned bool       // a later leg exists, so its solver may have died in mid-line
+
+	channels []schema.Channel // the axis first
+	counted  bool             // the axis is the row's number
+
+	// The current row.
+	row      []float64
+	label    string
+	changed  []*column // text columns whose text is new
+	line     int
+	count    int64
+	cells    [][]byte
+	lastCell []byte
+}
+
+// openTable reads a file's head. It returns the table along with an error in
+// the header, since its format tells how much that error matters.
+func openTable(path string, charset encoding.Encoding, growing bool, notes *notebook) (*table, error) {
+	t := &table{path: path, format: &plain, notes: notes}
+	var err error
+	if t.lines, err = openLines(path, charset, growing); err != nil {
+		return t, err
+	}
+	if err = t.readHeader(); err != nil {
+		t.lines.release()
+	}
+	return t, err
+}
+
+func (t *table) readHeader() error {
+	head, err := t.readHead()
+	if err != nil {
+		return err
+	}
+	t.format = formats[slices.IndexFunc(formats, func(f *format) bool { return f.recognise(t.path, head) })]
+	if err := t.format.parse(t, head); err != nil {
+		return err
+	}
+	return t.finishColumns()
+}
+
+func (t *table) readHead() (head []line, err error) {
+	// A long header, as of thousands of probes, does not use up the head.
+	for size, rowBytes, rows := 0, 0, 0; (rowBytes < headBytes || rows < 4) && size < maxHeaderBytes && len(head) < maxHeadLines; {
+		l, err := t.lines.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if len(head) == 0 && bytes.IndexByte(l.text, 0) >= 0 {
+			return nil, fmt.Errorf("%s: %w: it is binary, or UTF-16 that needs --encoding utf-16le", t.path, errNoTable)
+		}
+		if size += len(l.text) + 1; isEmpty(l.text) {
+			continue
+		}
+		if _, comment := uncomment(l.text); !comment {
+			rowBytes, rows = rowBytes+len(l.text), rows+1
+		}
+		l.text = bytes.Clone(l.text)
+		head = append(head, l)
+	}
+	if len(head) == 0 {
+		return nil, fmt.Errorf("%s: %w: the file is empty", t.path, errNoTable)
+	}
+	return head, nil
+}
+
+// takeRows makes head[first:] the table's first rows and the rest its header.
+func (t *table) takeRows(head []line, first int) {
+	t.header, t.queue = head[:first:first], head[first:]
+	for _, l := range t.queue {
+		if _, comment := uncomment(l.text); comment {
+			continue
+		}
+		if cells := t.separator.words(l.text); slices.ContainsFunc(cells, func(c string) bool { return kindOf(c).isValue() }) {
+			t.sample = append(t.sample, cells)
+		}
+	}
+}
+
+func (t *table) errorAt(number int, message string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", t.path, number, fmt.Sprintf(message, args...))
+}
+
+func (t *table) notUTF8(number int, text string) error {
+	return t.errorAt(number, "%.40q is not UTF-8: name the file's encoding, as in --encoding latin1", text)
+}
+
+// slotOf returns the place in a row of the channel with that name, or -1.
+func (t *table) slotOf(name string) int { return indexOf(t.channels, name) }
+
+func indexOf(channels []schema.Channel, name string) int {
+	return slices.IndexFunc(channels, func(c schema.Channel) bool { return c.Name == name })
+}
+
+const plainName = "table"
+
+func (t *table) fromSolver() bool { return t.format.name != plainName }
+
+// hasLine reports whether one of the first lines of head matches.
+func hasLine(head []line, within int, pattern *regexp.Regexp) bool {
+	return slices.ContainsFunc(head[:min(within, len(head))], func(l line) bool { return pattern.Match(l.text) })
+}

@@ -1,0 +1,230 @@
+package history
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+func write(t testing.TB, path, text string) string {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func zipped(text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = io.WriteString(w, text)
+	_ = w.Close()
+	return out.String()
+}
+
+// describe reads a table into a line such as "time{s} Fx~log | 0 1 | 1 2".
+func describe(t testing.TB, name, text string) (table *table, description, notes string, err error) {
+	book := &notebook{}
+	table, err = openTable(write(t, filepath.Join(t.TempDir(), name), text), encoding.Nop, false, book)
+	if err != nil {
+		return table, "", "", err
+	}
+	defer table.lines.release()
+	table.arrange("")
+	var words []string
+	for _, c := range table.channels {
+		word := c.Name
+		if c.Unit != "" {
+			word += "{" + c.Unit + "}"
+		}
+		if c.Scale != "" {
+			word += "~" + string(c.Scale)
+		}
+		words = append(words, word)
+	}
+	for err = table.next(); err == nil; err = table.next() {
+		words = append(words, "|"+table.label, strings.Trim(fmt.Sprint(table.row), "[]"))
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return table, strings.Join(words, " "), strings.Join(book.texts(), "\n"), err
+}
+
+var formatCases = []struct{ name, format, text, want string }{
+	{"force.dat", "OpenFOAM",
+		"# Force\n# CofR : (0 0 0)\n#\n# Time \ttotal_x total_y\tviscous_x\n0.5  1e+00 2e+00 3e+00\n",
+		"Time total_x total_y viscous_x | 0.5 1 2 3"},
+	{"force.dat", "OpenFOAM",
+		"# Time \t(viscous_x viscous_y viscous_z)\t(total_x total_y total_z)\n1\t(1 2 3)\t(4 5 6)\n",
+		"Time viscous_x viscous_y viscous_z total_x total_y total_z | 1 1 2 3 4 5 6"},
+	{"forces.dat", "OpenFOAM",
+		"# Time forces(pressure viscous)\tmoments(pressure)x\n1 \t((1 2 3) (4 5 6)) 7\n",
+		"Time forces_pressure_x forces_pressure_y forces_pressure_z forces_viscous_x forces_viscous_y forces_viscous_z moments(pressure)x | 1 1 2 3 4 5 6 7"},
+	{"forces.dat", "OpenFOAM", "# Time\tmoment(pressure, porous)\n",
+		"Time moment_pressure_x moment_pressure_y moment_pressure_z moment_porous_x moment_porous_y moment_porous_z"},
+	{"forceCoeffs.dat", "OpenFOAM", "# Time \tCm \tCl(f) \tCm\tCl(f)\n2\t3\t4\n", "Time Cm Cl(f) | 2 3 4"},
+	{"residuals.dat", "OpenFOAM", "# Residuals\n# Time\tUx\tUy\tp\n0\tN/A\tN/A\n1\t1\tN/A\t0.5\n",
+		"Time Ux~log Uy~log p~log | 0 NaN NaN NaN | 1 1 NaN 0.5"},
+	{"solverInfo.dat", "OpenFOAM", "# Time\tp_solver\tp_initial\tp_iters\tp_converged\n1\tPCG\t0.5\t7\tfalse\n2\tPCG\t0.25\t3\ttrue\n",
+		"Time p_initial~log p_iters p_converged | 1 0.5 7 0 | 2 0.25 3 1"},
+	{"U", "OpenFOAM", "# Probe 0 (0 0 0)\n# Probe 4 (1 0 0)\n#   Probe   0   4\n#   Time\n  1  (1 2 3)  (4 5 6)\n",
+		"Time 0_x 0_y 0_z 4_x 4_y 4_z | 1 1 2 3 4 5 6"},
+	{"R", "OpenFOAM", "# Time 0\n1 (1 2 3 4 5 6)\n", "Time 0_xx 0_xy 0_xz 0_yy 0_yz 0_zz | 1 1 2 3 4 5 6"},
+	{"p", "OpenFOAM", "# x 0 1\n# y 0 0\n# Time\n1 8 9\n", "Time 0 1 | 1 8 9"},
+	{"wallShearStress.dat", "OpenFOAM", "# Time\tpatch\tmin\n1\thull\t(1 2 3)\n1\tkeel\t(4 5 6)\n",
+		"Time min_x min_y min_z |hull 1 1 2 3 |keel 1 4 5 6"},
+	{"U.csv", "OpenFOAM", "\"# Time\";\"0\"\n\"0,5\";\"(1,5 2 3)\"\n", "Time 0_x 0_y 0_z | 0.5 1.5 2 3"},
+	{"U.csv", "OpenFOAM", "Run 4\n# Time,0,1\n0.5,(1.5 2 3),4\n", "Time 0_x 0_y 0_z 1 | 0.5 1.5 2 3 4"},
+	{"numpy.csv", "table", "# Time,wind speed\n1,\n2,3\n", "Time wind speed | 1 NaN | 2 3"},
+	{"excel.csv", "SU2", "Inner_Iter,\"  \"\"rms[P]\"\"  \"\n-,-\n0,-2\n", "Inner_Iter rms[P]~log10 | 0 -2"},
+	{"history.csv", "SU2",
+		`"Time_Iter","Outer_Iter","Inner_Iter",  "Time(sec)" , "Time(sec)" , "rms[P]" , "Brand_New"` + "\n 0, 0, 0,1,2,-3,-inf\n 0, 0, 1,1,2,-4,-nan\n",
+		"Inner_Iter Time_Iter Outer_Iter Time(sec){s} Time(sec)_2{s} rms[P]~log10 Brand_New | 0 0 0 1 2 -3 -Inf | 1 0 0 1 2 -4 NaN"},
+	{"history.csv", "SU2", `"Time_Iter","Inner_Iter","Cur_Time","Time_Step"` + "\n0,0,0,0.5\n",
+		"Cur_Time{s} Time_Iter Inner_Iter Time_Step{s} | 0 0 0 0.5"},
+	{"history.csv", "SU2", `"Inner_Iter","Time_Iter"` + "\n0,0\n1,0\n0,1\n", "Time_Iter Inner_Iter | 0 0 | 0 1 | 1 0"},
+	{"history", "SU2", "TITLE = \"SU2 Simulation\"\nVARIABLES = \"Iteration\",\"Res_Flow[0]\"\nZONE T= \"Convergence history\"\n 0, -1.5\n",
+		"Iteration Res_Flow[0]~log10 | 0 -1.5"},
+	{"history.dat", "SU2", "VARIABLES = \\\n\"Time_Iter\",\"Inner_Iter\",  \"rms[nu]\"  \n", "Inner_Iter Time_Iter rms[nu]~log10"},
+	{"lift-rfile.out", "Fluent", "\"lift\"\n\"Time Step\" \"lift etc..\"\n(\"Time Step\" \"lift\" \"flow-time\")\n0 5 0\n1 6 0.25\n",
+		"flow-time{s} Time Step lift | 0 0 5 | 0.25 1 6"},
+	{"plot.csv", "STAR-CCM+", "\"时间\",\"Lift Monitor: Lift Monitor (kgf/m)\"\n1.0E-4,2.5\n2.0E-4,3\n", "时间 Lift Monitor{kgf/m} | 0.0001 2.5 | 0.0002 3"},
+	{"turbine.out", "OpenFAST", "\nPredictions were generated on 1-Jan-2024 using OpenFAST\nCase 3, 12 m/s\n\nTime \tGenTq \tYaw\n(s) \t(kN-m) \t(-)\n  0.0\t-0.000E+00\t 1.0E+00\n",
+		"Time{s} GenTq{kN-m} Yaw | 0 -0 1"},
+	{"probes_T.dat", "Code_Saturne", "#TITLE: T\n#COLUMN_TITLES: t | 1 [0.0, 1.0, 0.0] | 2 [0.0, 2.0, 0.0]\n#COLUMN_UNITS: s K -\n#\n 1.0e-01 3.0e+02 4.0e+00\n",
+		"t{s} 1{K} 2 | 0.1 300 4"},
+	{"residuals.csv", "Code_Saturne", "t, velocity\n 1.0e-01,  0.0e+00\n", "t velocity~log | 0.1 0"},
+	{"bare.txt", "table", "1 5\n2 4\n", "column1 column2 | 1 5 | 2 4"},
+	{"one.csv", "table", "Fx\n5\n6\n", "row Fx | 0 5 | 1 6"},
+	{"noise.csv", "table", "a,b\n5,1\n3,1\n4,1\n", "row a b | 0 5 1 | 1 3 1 | 2 4 1"},
+	{"steps.csv", "table", "Fx,time,step\n1,0,1\n2,0,2\n", "step Fx time | 1 1 0 | 2 2 0"},
+	{"index.csv", "table", ",t,a/b,a_b,t\n0,1,2,3,4\n", "t column1 a_b_2 a_b t_2 | 1 0 2 3 4"},
+	{"numbered.csv", "table", "Rig,B\ntime,0,1\n0.5,7,8\n", "time 0 1 | 0.5 7 8"},
+	{"clock.csv", "table", "Timestamp,lap,p\n1970-01-02 00:00:01.5,00:01:02,7\n", "Timestamp{seconds since 1970-01-01 UTC} lap{s} p | 86401.5 62 7"},
+	{"notes.csv", "table", "t,remark,p\n1,\"valve, 2\nopen\",7\n2,,8\n", "t p | 1 7 | 2 8"},
+	{"empty.csv", "table", "Rate,1000\ntime,Fx\ns,N\n", "time{s} Fx{N}"},
+	{"plot.plt", "table", "VARIABLES = \"t\"\n\"Fx\"\nZONE T=\"a\"\n1 2\n", "t Fx | 1 2"},
+}
+
+func TestFormats(t *testing.T) {
+	for i, c := range formatCases {
+		for save, text := range map[string]string{
+			"as written": c.text, "windows": "\ufeff" + strings.ReplaceAll(c.text, "\n", "\r\n"), "gzip": zipped(c.text),
+			"no last line end": strings.TrimSuffix(c.text, "\n"),
+		} {
+			table, got, _, err := describe(t, c.name, text)
+			if err != nil || got != c.want || table.format.name != c.format {
+				t.Errorf("case %d, %s, %s: read as %s, %v\n got %s\nwant %s", i, c.name, save, table.format.name, err, got, c.want)
+			}
+		}
+	}
+}
+
+func TestTablesAsPeopleSaveThem(t *testing.T) {
+	const clean = "time,Fx,Fy\ns,N,N\n0.5,1234.5,-0.001\n1,2,3\n"
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	for name, text := range map[string]string{
+		"clean":           clean,
+		"UTF-16":          utf16,
+		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
+		"blank lines":     "\n" + strings.ReplaceAll(clean, "\n", "\n \n,,\n"),
+		"titles":          "sep=,\nRun 12,,\nRate,1000\n3\n\n" + clean,
+		"group names":     "Clock,Balance,Balance\n" + clean,
+		"trailing commas": strings.ReplaceAll(clean, "\n", ",\n"),
+		"decimal commas":  "time;Fx;Fy\n[s];[N];[N]\n0,5;1234,5;-1,0E-03\n1;2;3\n",
+		"tabs and commas": "time\tFx\tFy\n(s)\t(N)\t(N)\n0,5\t1.234,5\t-0,001\n1\t2\t3\n",
+		"quoted commas":   "\"time\n[s]\",Fx [N],Fy (N)\n\"0,5\",\"1\u00a0234,5\",\"−0,001\"\n1,2,3\n",
+		"thousands":       "time (s),Fx (N),Fy (N)\n0.5,\"1,234.5\",-0.001\n1,2,3\n",
+		"Fortran":         " time (s) Fx (N) Fy (N)\n ------------\n 5.0D-01 0.12345+004 -1.0d-3\n 1. 2. 3.\n",
+		"commented names": "# rig B\n# time [s]  Fx [N]  Fy [N]\n0.5 1234.5 -0.001\n1 2 3\n",
+		"header again":    "time,Fx,Fy\ns,N,N\n0.5,1234.5,-0.001\ntime,Fx,Fy\ns,N,N\n1,2,3\nEnd of data\n",
+	} {
+		const want = "time{s} Fx{N} Fy{N} | 0.5 1234.5 -0.001 | 1 2 3"
+		if _, got, _, err := describe(t, "rig.csv", text); err != nil || got != want {
+			t.Errorf("%s: %v\n got %s\nwant %s", name, err, got, want)
+		}
+	}
+}
+
+func TestNothingGoesSilently(t *testing.T) {
+	for _, c := range []struct{ text, want, note string }{
+		{"t a\n1 *****\n2 3\n", "t a | 1 NaN | 2 3", ":2: \"a\" has asterisks"},
+		{"t,a\n#REF!,1\n2,3\n3,4\n", "t a | NaN 1 | 2 3 | 3 4", ":2: \"t\" has asterisks or a spreadsheet's error"},
+		{"t,a,b\n1,2\n2,3,4\n", "t a b | 1 2 NaN | 2 3 4", ":2: the row is short"},
+		{"t,a\n1,2\n#2,3\n", "t a | 1 2", ":3: skipped a comment"},
+		{"t,a,who\n1,2,me\n", "t a | 1 2", "changes are events for \"who\""},
+		{"t,a,a\n1,2,3\n", "t a a_2 | 1 2 3", "column 3, \"a\", is stored as \"a_2\""},
+		{"t a b\n1 2 3\n2 3", "t a b | 1 2 3", ":3: skipped the last line"},
+		{"t,a\n1,2\n2,3.5e-", "t a | 1 2", ":3: skipped the last line"},
+		{"# Time a\n1 2.50e-07\n2 2.4", "Time a | 1 2.5e-07", ":3: skipped the last line"},
+		{"# Time a\n1 2.5\n2 2.4", "Time a | 1 2.5 | 2 2.4", ":3: the last line has no line end"},
+	} {
+		if _, got, notes, err := describe(t, "a.csv", c.text); err != nil || got != c.want || !strings.Contains(notes, c.note) {
+			t.Errorf("%q: got %s, %v, with the notes %q", c.text, got, err, notes)
+		}
+	}
+}
+
+func TestFaultsNameTheLineAndCause(t *testing.T) {
+	long := zipped("t,a\n" + strings.Repeat("1,2\n", 1000))
+	for text, want := range map[string]string{
+		"":                                  "a.csv: no table of numbers: the file is empty",
+		"Dear all\nno news today\n":         "a.csv: no table of numbers",
+		"t\x00,\x00a\x00\n\x00":             "needs --encoding utf-16le",
+		"t,a\ns,\xb5m\n1,2\n":               "a.csv:2: \"\\xb5m\" is not UTF-8: name the file's encoding, as in --encoding latin1",
+		"t,a\n0,5,1,5\n1,5,2,5\n":           "a.csv:1: the header has 2 names but the rows have 4 values",
+		"t,a\n1,2\n2,3\n3,4,5\n":            "a.csv:4: the row has 3 values but the table has 2 columns",
+		"t a b\n1 2 3\n2 3\n3 4 5\n":        "a.csv:3: the row has 2 values",
+		"t,a\nabout 1,2\n2,3\n3,4\n":        "a.csv:2: \"about 1\" in column \"t\" is not a number",
+		"t,a,b\n1,(2.5),1\n2,(3),1\n":       "a.csv:2: \"(2.5)\" in column \"a\" is not a number",
+		"t,a\n1,\"1,234\"\n2,\"5,678\"\n":   "a.csv:2: \"1,234\" in column \"a\" is ambiguous",
+		"t;a\n1;1.234\n2;0,5\n":             "a.csv:2: \"1.234\" in column \"a\" is ambiguous",
+		"t;a\n1;0.5\n2;0,5\n":               "a.csv:3: \"0,5\" in column \"a\" is ambiguous",
+		"t,a\n1,2\nt,b\n2,3\n":              "a.csv:3: another table starts here",
+		"# Time a\n1 2 3\n":                 "a.csv:1: the header has 2 names",
+		long[:len(long)-9]:                  "the gzip data is damaged or cut short",
+		strings.Repeat("1", 2*maxLineBytes): "a.csv:1: the line is longer than 4 MiB",
+	} {
+		if _, got, _, err := describe(t, "a.csv", text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60q: got %.60q, %v; want %q", text, got, err, want)
+		}
+	}
+}
+
+func TestAGrowingFileGivesOnlyWholeLines(t *testing.T) {
+	const text = "1,2.5\r\n\"é\r\nü\",3\r\n4,5e-07\r\n"
+	encoded, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
+	for _, text := range []string{text, encoded} {
+		path := write(t, filepath.Join(t.TempDir(), "a"), "")
+		r, err := openLines(path, encoding.Nop, true)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for i := range len(text) {
+			write(t, path, text[:i+1])
+			for l, err := r.next(); err == nil; l, err = r.next() {
+				got = append(got, fmt.Sprint(l.number, ":", string(l.text)))
+			}
+			r.release()
+		}
+		if got, want := strings.Join(got, " "), "1:1,2.5 2:\"é\nü\",3 4:4,5e-07"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		write(t, path, strings.Repeat("9,9\n", 100))
+		if _, err := r.next(); !errors.Is(err, errRewritten) {
+			t.Errorf("a longer file with other text gave %v", err)
+		}
+		r.release()
+	}
+}

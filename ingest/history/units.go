@@ -1,0 +1,71 @@
+package history
+
+import (
+	"regexp"
+	"strings"
+)
+
+const unitSymbol = `([nµμumcdhkMG]?(m|s|g|N|Nm|Pa|W|Wh|J|V|A|Hz|K|bar|rad|mol|[lL])|°[CF]?|deg[CF]?|degrees?|C|%|1|-|` +
+	`sec|seconds?|min|h|hr|rpm|RPM|psi[ag]?|atm|lb[fm]?|ft|in|kt|dB|ppm|counts?)(\^?-?\d|[²³])?`
+
+var (
+	knownUnit   = regexp.MustCompile(`^` + unitSymbol + `([-/*.· ]` + unitSymbol + `)*$`)
+	bracketed   = regexp.MustCompile(`^(\(.*\)|\[.*\])$`)
+	unitInName  = regexp.MustCompile(`(?s)^(.*?\S)(\s*)(\([^()]*\)|\[[^\[\]]*\])$`)
+	holdsNumber = regexp.MustCompile(`^[-+ ]*\d[^/]`)
+)
+
+// cleanUnit takes a unit out of its brackets; a dash stands for none.
+func cleanUnit(unit string) string {
+	if bracketed.MatchString(unit) {
+		unit = strings.TrimSpace(unit[1 : len(unit)-1])
+	}
+	if unit == "-" {
+		return ""
+	}
+	return unit
+}
+
+// isUnitsRow tells a row of units under the names from a row of names under a title.
+func isUnitsRow(cells, above []string) bool {
+	units, filled := 0, 0
+	for _, cell := range cells {
+		if cell != "" {
+			filled++
+		}
+		if bracketed.MatchString(cell) || knownUnit.MatchString(cell) {
+			units++
+		}
+	}
+	if hasAxisName(cells) {
+		return false
+	}
+	return 2*units > filled || units > 0 && hasAxisName(above)
+}
+
+func hasAxisName(cells []string) bool {
+	for _, cell := range cells {
+		if axisRank(cell) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// takeUnitFromName reads "Fx (N)" as Fx in N. Without the space the brackets
+// stay in the name, since Cd(f) and rms[P] are names. If sure, anything in
+// brackets after a space is a unit.
+func (c *column) takeUnitFromName(sure bool) {
+	m := unitInName.FindStringSubmatch(c.Name)
+	if m == nil || c.Unit != "" {
+		return
+	}
+	name, spaced, unit := m[1], m[2] != "", m[3][1:len(m[3])-1]
+	sure = spaced && (sure || m[3][0] == '[' && !holdsNumber.MatchString(unit))
+	if !sure && (!knownUnit.MatchString(unit) || unit == "1") {
+		return
+	}
+	if c.Unit = cleanUnit(unit); spaced {
+		c.Name, c.Description = name, c.Name
+	}
+}
