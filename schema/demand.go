@@ -89,9 +89,9 @@ func (c *Config) Missing(s *Stream) error {
 		objects[0].first = "to come"
 	}
 	facts := Facts{
-		SimrecVersion: "0", HDF5Version: "0",
-		StepSize: func(*Stream) float64 { return math.NaN() },
-		Text:     func(string, string) string { return "" },
+		HDF5Version: "0",
+		StepSize:    func(*Stream) float64 { return math.NaN() },
+		Held:        func(string, string) Value { return Value{} },
 	}
 	var gaps []string
 	places := map[string][]string{}

@@ -16,11 +16,10 @@ import (
 )
 
 var testFacts = Facts{
-	Started:       time.Date(2026, 3, 1, 9, 30, 0, 0, time.UTC),
-	SimrecVersion: "1.2.3",
-	HDF5Version:   "1.10.8",
-	StepSize:      func(*Stream) float64 { return 0.5 },
-	Text:          func(string, string) string { return "" },
+	Started:     time.Date(2026, 3, 1, 9, 30, 0, 0, time.UTC),
+	HDF5Version: "1.10.8",
+	StepSize:    func(*Stream) float64 { return 0.5 },
+	Held:        func(string, string) Value { return Value{} },
 }
 
 func place(t *testing.T, c *Config, name, channels, units string) *Stream {

@@ -25,8 +25,11 @@ const (
 // Load reads a configuration file, or a preset by its name; "" gives
 // [DefaultConfig]. It captures the host, user and environment variables that the
 // layout names. An error is an [ErrConfig] that lists every fault, one a line.
-func Load(path string) (*Config, error) {
-	l := loader{config: DefaultConfig(), finished: map[string]bool{}}
+func Load(path string) (*Config, error) { return LoadWith(path, func(string) error { return nil }) }
+
+// LoadWith is [Load], and also lists what checkStopRule finds in each stop rule.
+func LoadWith(path string, checkStopRule func(rule string) error) (*Config, error) {
+	l := loader{config: DefaultConfig(), finished: map[string]bool{}, checkStopRule: checkStopRule}
 	if path == "" {
 		return l.config, nil
 	}
@@ -45,6 +48,8 @@ type loader struct {
 	config   *Config
 	finished map[string]bool // by file; false while it is being read
 	faults   []string
+
+	checkStopRule func(string) error
 }
 
 func (l *loader) load(name string, parent *document) error {
@@ -85,7 +90,7 @@ func (l *loader) read(top node) {
 	top.read(fields{
 		"extends":   func(node) {}, // read above, as all else overrides it
 		"recording": c.Recording.read,
-		"stop":      c.Stop.read,
+		"stop":      func(n node) { c.Stop.read(n, l.checkStopRule) },
 		"serve":     c.Serve.read,
 		"run":       func(n node) { c.Layout.readRule(n, runLevel, "") },
 		"group":     c.Layout.ruleReader(groupLevel),
@@ -158,10 +163,16 @@ func (r *Recording) read(table node) {
 	table.read(known)
 }
 
-func (s *Stop) read(table node) {
+func (s *Stop) read(table node, checkRule func(string) error) {
 	table.read(fields{
-		"rules": func(n node) { s.Rules = n.texts(); n.check(s.validate()) },
-		"any":   boolInto(&s.Any),
+		"rules": func(n node) {
+			if s.Rules = n.texts(); n.check(s.validate()) {
+				for _, rule := range s.Rules {
+					n.check(checkRule(rule))
+				}
+			}
+		},
+		"any": boolInto(&s.Any),
 	})
 }
 

@@ -15,14 +15,13 @@ import (
 
 // Facts are the values that only the recorder knows.
 type Facts struct {
-	Started       time.Time
-	SimrecVersion string
-	HDF5Version   string
+	Started     time.Time
+	HDF5Version string
 	// StepSize returns the distance between the values of a stream's axis, or
 	// NaN. It is called only if the layout asks.
 	StepSize func(*Stream) float64
-	// Text returns a text attribute that the file has already, or "".
-	Text func(path, name string) string
+	// Held returns an attribute that an object has already, or the zero Value.
+	Held func(path, name string) Value
 }
 
 // scope is what a template is expanded in. In the zero one, no variable has a value.
@@ -51,7 +50,7 @@ var variables = map[string]variable{
 	"host":           {inPath: true, value: func(s *scope) any { return s.layout.Captured["host"] }},
 	"user":           {inPath: true, value: func(s *scope) any { return s.layout.Captured["user"] }},
 	"start_time":     {value: func(s *scope) any { return s.Started.UTC().Format(time.RFC3339) }},
-	"simrec_version": {varies: true, value: func(s *scope) any { return s.SimrecVersion }},
+	"simrec_version": {varies: true, value: func(s *scope) any { return Version }},
 	"hdf5_version":   {varies: true, value: func(s *scope) any { return s.HDF5Version }},
 	"first_group":    {levels: []level{runLevel, groupLevel}, value: func(s *scope) any { return s.first }},
 
@@ -95,11 +94,18 @@ var variables = map[string]variable{
 
 	"channel": {levels: forChannels, inPath: true, value: func(s *scope) any { return s.stream.Channels[s.channel].Name }},
 	"unit": {levels: forChannels, value: func(s *scope) any {
-		return cmp.Or(s.layout.settings(s.Object).Unit, s.Text(s.Path, "units"), s.stream.Channels[s.channel].Unit)
+		return cmp.Or(s.layout.settings(s.Object).Unit, s.heldText("units"), s.stream.Channels[s.channel].Unit)
 	}},
 	"description": {levels: forChannels, value: func(s *scope) any {
-		return cmp.Or(s.layout.settings(s.Object).Description, s.Text(s.Path, "long_name"), s.stream.Channels[s.channel].Description)
+		return cmp.Or(s.layout.settings(s.Object).Description, s.heldText("long_name"), s.stream.Channels[s.channel].Description)
 	}},
+}
+
+func (s *scope) heldText(name string) string {
+	if v := s.Held(s.Path, name); v.Type == Text && v.Len() == 1 {
+		return v.Texts[0]
+	}
+	return ""
 }
 
 func (s *scope) signals() []Channel {
