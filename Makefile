@@ -32,7 +32,7 @@ $(SIMREC): $(GO_SOURCES) | build-packages
 	$(GO) build -o $@ ./cmd/simrec
 	@touch $@
 
-include fortran-bindings/library.mk
+include fortran-bindings/library.mk examples/examples.mk
 -include monitor/web/web.mk bench/bench.mk tests/torture.mk
 
 test: test-packages build

@@ -25,12 +25,12 @@ build library: $(LIBRARIES)
 $(BUILD)/include/simrec.h: $(BINDINGS)/include/simrec.h
 	install -D -m 644 $< $@
 
-$(BUILD)/obj/%.o: $(BINDINGS)/src/%.c $(C_HEADERS)
+$(BUILD)/obj/%.o: $(BINDINGS)/src/%.c $(C_HEADERS) | build-packages
 	@mkdir -p $(@D) $(BUILD)/lib
 	$(C_COMPILE) -c $< -o $@
 
 # Compilers agree on no flag for where the module file goes, but on the current folder.
-$(BUILD)/obj/fortran.o: $(F_SOURCES)
+$(BUILD)/obj/fortran.o: $(F_SOURCES) | build-packages
 	@mkdir -p $(@D) $(BUILD)/lib $(BUILD)/include
 	cd $(BUILD)/include && $(FC) -fPIC $(FFLAGS) -c "$(CURDIR)/$<" -o ../obj/$(@F)
 
@@ -44,4 +44,4 @@ $(BUILD)/lib/libsimrec.so: $(C_OBJECTS)
 	ln -sf $(SONAME) $@
 
 library-lint: | build-packages
-	$(MAKE) --no-print-directory BUILD=$(BUILD)/lint CFLAGS="-O2 $(C_WARNINGS)" FFLAGS="-O2 $(F_WARNINGS)" library
+	$(MAKE) --no-print-directory BUILD=$(BUILD)/lint CFLAGS="-O2 $(C_WARNINGS)" FFLAGS="-O2 $(F_WARNINGS)" examples
