@@ -22,7 +22,7 @@ module cylinder
 
 contains
 
-  !> Potential flow, with a vortex off the centre line to set the shedding going.
+  !> Potential flow, with a weak vortex off the centre line to set the shedding going.
   subroutine start_flow()
     integer :: i, j
     angle = [(h*(i - 1), i=1, around)]
@@ -40,7 +40,7 @@ contains
     omega = 0
     psi = 0
     do j = 1, outward - 1
-      omega(1:around, j) = 2*exp(-8*((r(j)*cos(angle) - 1.5_dp)**2 + (r(j)*sin(angle) - 0.2_dp)**2))
+      omega(1:around, j) = 0.02_dp*exp(-8*((r(j)*cos(angle) - 1.5_dp)**2 + (r(j)*sin(angle) - 0.2_dp)**2))
     end do
     call wrap(omega)
     call solve_stream_function()
