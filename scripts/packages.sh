@@ -2,7 +2,7 @@
 # Installs the system packages that the named jobs need and that are missing.
 # Where there is no apt-get, or no right to use it, it names them and goes on.
 #
-# Usage: scripts/packages.sh build|test|lint|dist|portability...
+# Usage: scripts/packages.sh build|test|lint|bench|dist|portability...
 set -eu
 
 packages_for() {
@@ -14,6 +14,7 @@ packages_for() {
 			python3-xarray python3-netcdf4 python3-h5netcdf python3-silx
 		;;
 	lint) echo shellcheck ;;
+	bench) echo python3-h5py python3-numpy ;;
 	dist) echo dpkg-dev patchelf ;;
 	portability) echo flang-19 man-db ;;
 	*) echo "$0: unknown job $1" >&2 && exit 2 ;;

@@ -1,0 +1,1 @@
+"""Records the same rows with simrec and with the alternatives, and compares what that costs."""
