@@ -24,7 +24,8 @@ var testFacts = Facts{
 
 func place(t *testing.T, c *Config, name, channels, units string) *Stream {
 	t.Helper()
-	s, err := StandaloneChannel(name, Float64), error(nil)
+	var err error
+	s := StandaloneChannel(name, Float64)
 	if channels != "" {
 		if s, err = ParseStream(name, channels, units); err != nil {
 			t.Fatal(err)

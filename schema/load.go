@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,9 +18,10 @@ import (
 )
 
 const (
-	maxConfigBytes = 1 << 20
-	maxConfigFiles = 32
-	maxStopRules   = 256
+	maxConfigBytes  = 1 << 20
+	maxConfigFiles  = 32
+	maxEncodedBytes = 4 << 20 // it must fit in one message
+	maxStopRules    = 256
 )
 
 // Load reads a configuration file, or a preset by its name; "" gives
@@ -40,7 +42,10 @@ func LoadWith(path string, checkStopRule func(rule string) error) (*Config, erro
 		return nil, ErrConfig.Errorf("%s", strings.Join(l.faults, "\n"))
 	}
 	l.config.Layout.capture()
-	return l.config, l.config.Validate()
+	if err := l.config.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return l.config, nil
 }
 
 // loader merges a file and those that it extends.
@@ -136,6 +141,9 @@ func (c *Config) Validate() error {
 	}
 	if err := c.Layout.validate(); err != nil {
 		return ErrConfig.Errorf("layout: %w", err)
+	}
+	if encoded, err := json.Marshal(c); err != nil || len(encoded) > maxEncodedBytes {
+		return ErrConfig.Errorf("the configuration takes more than %s as JSON: record large arrays as channels", formatSize(maxEncodedBytes))
 	}
 	return nil
 }

@@ -76,7 +76,7 @@ max_runs = 3
 
 func TestLoadListsEveryFault(t *testing.T) {
 	_, err := Load(writeFile(t, t.TempDir(), "a.toml", `[recording]
-compresion = 1
+compressor = 1
 ring_size = "1KiB"
 sync_interval = 2
 chunk_rows = "many"
@@ -86,7 +86,7 @@ colour.of = 1
 metrics = "9464"
 `))
 	wantLines(t, err, ErrConfig,
-		`a.toml, line 2: recording.compresion: unknown key: did you mean "compression"?`,
+		`a.toml, line 2: recording.compressor: unknown key: did you mean "compression"?`,
 		"line 3: recording.ring_size: 1KiB is out of range: use 64KiB to 4GiB",
 		"line 4: recording.sync_interval: expected a duration with its unit",
 		"line 5: recording.chunk_rows: expected a whole number",
@@ -117,6 +117,8 @@ func TestValidate(t *testing.T) {
 	if err := c.Validate(); err != nil {
 		t.Fatal(err)
 	}
+	c.Layout.Captured = map[string]string{"host": strings.Repeat("x", maxEncodedBytes)}
+	wantLines(t, c.Validate(), ErrConfig, "more than 4MiB")
 	c.Recording.PublishRate = 0
 	wantLines(t, c.Validate(), ErrConfig, "recording.publish_rate: 0B is out of range")
 }

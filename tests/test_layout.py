@@ -140,9 +140,8 @@ def test_types_and_run_time_values(record):
     assert record(layout, FORCES, JOB=77) == []
     with h5py.File("run.h5") as f:
         a = f.attrs
-        for name, want in dict(
-            i32=np.int32(-7), i64=np.int64(2**53 + 1), f32=np.float32(0.1), f64=np.float64(0.1)
-        ).items():
+        numbers = {"i32": np.int32(-7), "i64": np.int64(2**53 + 1), "f32": np.float32(0.1), "f64": np.float64(0.1)}
+        for name, want in numbers.items():
             assert a[name] == want and a[name].dtype == want.dtype and a[name].shape == ()
         assert a["vector"].tolist() == [1, 2, 3] and a["vector"].dtype == np.float32
         assert (a["text"], list(a["words"]), len(a["empty"])) == ("Δp", ["a", "é"], 0)
