@@ -1,0 +1,255 @@
+package scene
+
+import (
+	"errors"
+	"slices"
+
+	"simrec/monitor"
+	"simrec/monitor/internal/series"
+	"simrec/monitor/stats"
+	"simrec/schema"
+)
+
+const (
+	// maxEvents is how many of the latest events are kept.
+	maxEvents = 1000
+	// maxMarks is how many events a chart marks; more would hide the data.
+	maxMarks = 24
+	// attempts bounds how often a run may change under one reading of it.
+	attempts = 10
+)
+
+// Request says what to show.
+type Request struct {
+	Patterns []string        // choose channels; without any, Defaults panels are chosen
+	Picked   map[string]bool // if not nil, the channels' full names, in place of Patterns
+	Defaults int
+	// First and Count are the page of panels to draw. A page is moved back to be full.
+	First, Count int
+	Pixels       int
+	Window       Window
+	Log          func(series.Panel) bool // nil draws each panel on its own scale
+	FullRange    bool                    // keep a start-up spike on the chart
+	// Quick leaves the verdict and the means as they were last worked out, if at all.
+	Quick bool
+}
+
+// Window is the part of the run in view. The zero Window is all of it.
+type Window struct {
+	// Axis names the axis that Range is on; "" is any. A chart with another
+	// axis shows the same share of its own.
+	Axis  string
+	Range *series.Range
+	// Follow slides the range along so that it ends with the newest row.
+	Follow bool
+}
+
+type markKey struct {
+	stream string
+	event  int
+}
+
+// Run makes scenes of one run. It is not safe for concurrent use.
+type Run struct {
+	reader  *monitor.Reader
+	cache   *series.Cache
+	tracker *stats.Tracker
+	events  []schema.Event
+	dropped int // events before those
+	marks   map[markKey]float64
+
+	status    stats.Status
+	summaries map[series.Channel]*stats.Summary
+}
+
+// Open opens a live, finished or crashed run.
+func Open(path string) (*Run, error) {
+	reader, err := monitor.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	r := &Run{reader: reader}
+	r.reset()
+	return r, nil
+}
+
+// Close closes the run's files.
+func (r *Run) Close() error { return r.reader.Close() }
+
+func (r *Run) reset() {
+	*r = Run{
+		reader: r.reader, cache: series.NewCache(r.reader), tracker: stats.Track(r.reader),
+		marks: map[markKey]float64{}, summaries: map[series.Channel]*stats.Summary{},
+	}
+}
+
+// Compose takes in what is new and returns the scene.
+func (r *Run) Compose(request Request) (scene *Scene, err error) {
+	for range attempts {
+		if scene, err = r.compose(request); !errors.Is(err, monitor.ErrStale) {
+			break
+		}
+	}
+	return scene, err
+}
+
+func (r *Run) compose(request Request) (*Scene, error) {
+	reset, err := r.reader.Refresh()
+	if reset {
+		r.reset()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := r.readEvents(); err != nil {
+		return nil, err
+	}
+	s := &Scene{Info: r.reader.Info(), Streams: r.reader.Streams(), Events: r.events}
+	for i := range s.Streams {
+		s.Streams[i].Channels = slices.Clone(s.Streams[i].Channels)
+	}
+	if s.Panels, err = r.panels(s.Streams, request); err != nil {
+		return nil, err
+	}
+	s.First = max(min(request.First, len(s.Panels)-request.Count), 0)
+	page := s.Panels[s.First:min(s.First+request.Count, len(s.Panels))]
+	extents, err := r.extents(page)
+	if err != nil {
+		return nil, err
+	}
+	for _, panel := range page {
+		axis := panel.Channels[0].Axis
+		chart := Chart{Panel: panel, Extent: extents[axis].Drawable(), X: request.Window.on(axis, extents)}
+		if err := r.draw(&chart, request); err != nil {
+			return nil, err
+		}
+		s.Charts = append(s.Charts, chart)
+	}
+	if !request.Quick {
+		r.status, err = r.tracker.Status()
+	}
+	s.Status = r.status
+	return s, err
+}
+
+func (r *Run) readEvents() error {
+	fresh, err := r.reader.Events(r.dropped + len(r.events))
+	if len(fresh) > 0 {
+		all := slices.Concat(r.events, fresh)
+		excess := max(len(all)-maxEvents, 0)
+		r.events, r.dropped = slices.Clone(all[excess:]), r.dropped+excess
+	}
+	if len(r.marks) > maxEvents*maxMarks {
+		clear(r.marks)
+	}
+	return err
+}
+
+func (r *Run) panels(streams []schema.Stream, request Request) ([]series.Panel, error) {
+	switch {
+	case request.Picked != nil:
+		unpicked := func(c series.Channel) bool { return !request.Picked[c.Name] }
+		return series.Group(slices.DeleteFunc(series.Channels(streams), unpicked)), nil
+	case len(request.Patterns) > 0:
+		return series.Group(series.Channels(streams, request.Patterns...)), nil
+	default:
+		return r.cache.DefaultPanels(request.Defaults)
+	}
+}
+
+// extents returns the range of each axis by name, so that charts line up.
+func (r *Run) extents(panels []series.Panel) (map[string]series.Range, error) {
+	extents := map[string]series.Range{}
+	for _, panel := range panels {
+		for _, channel := range panel.Channels {
+			extent, err := r.cache.Extent(channel)
+			if err != nil {
+				return nil, err
+			}
+			if known, ok := extents[channel.Axis]; ok {
+				extent = extent.Union(known)
+			}
+			extents[channel.Axis] = extent
+		}
+	}
+	return extents, nil
+}
+
+// on returns the range in view on one axis.
+func (w Window) on(axis string, extents map[string]series.Range) series.Range {
+	extent := extents[axis].Drawable()
+	own, ok := extents[w.Axis]
+	if w.Range == nil || !ok && w.Axis != "" {
+		return extent
+	}
+	if w.Axis == "" {
+		return series.Range{Min: max(w.Range.Min, extent.Min), Max: min(w.Range.Max, extent.Max)}.Drawable()
+	}
+	own = own.Drawable()
+	shown := *w.Range
+	if w.Follow || shown.Max > own.Max {
+		shown = series.Range{Min: own.Max - shown.Span(), Max: own.Max}
+	}
+	shown.Min = max(shown.Min, own.Min)
+	if axis != w.Axis {
+		from, to := own.Fraction(shown.Min, false), own.Fraction(shown.Max, false)
+		shown = series.Range{Min: extent.Min + from*extent.Span(), Max: extent.Min + to*extent.Span()}
+	}
+	return shown.Drawable()
+}
+
+func (r *Run) draw(c *Chart, request Request) error {
+	c.Log = c.Scale == schema.ScaleLog
+	if request.Log != nil && c.Scale != schema.ScaleLog10 {
+		c.Log = request.Log(c.Panel)
+	}
+	for _, channel := range c.Channels {
+		line, err := r.cache.Reduce(channel, c.X, request.Pixels, c.Log)
+		if err != nil {
+			return err
+		}
+		c.Lines = append(c.Lines, line)
+	}
+	first := c.Channels[0]
+	measured := first.Role == series.Force || first.Role == series.Other
+	c.Y = series.YRange(c.Lines, c.X, c.Log, measured && !request.FullRange && c.X.Min <= c.Extent.Min)
+	if measured && !request.Quick {
+		summary, err := r.tracker.Summary(first.Stream, first.Index)
+		if err != nil {
+			return err
+		}
+		r.summaries[first] = &summary
+	}
+	c.Summary = r.summaries[first]
+	return r.mark(c)
+}
+
+// mark places the latest events, those of the recorder before the solver's notes.
+func (r *Run) mark(c *Chart) error {
+	stream := c.Channels[0].Stream
+	for _, notes := range []bool{false, true} {
+		left := maxMarks - len(c.Marks)
+		for i := len(r.events) - 1; i >= 0 && left > 0; i-- {
+			event := r.events[i]
+			if (event.Kind == schema.EventNote) != notes {
+				continue
+			}
+			left--
+			key := markKey{stream, r.dropped + i}
+			x, ok := r.marks[key]
+			if !ok {
+				var err error
+				if x, ok, err = r.cache.EventX(event, stream); err != nil {
+					return err
+				}
+			}
+			if ok {
+				r.marks[key] = x
+			}
+			if ok && c.X.Contains(x) {
+				c.Marks = append(c.Marks, Mark{x, event})
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,195 @@
+package plot
+
+import (
+	"cmp"
+	"image/color"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"simrec/internal/safetext"
+	"simrec/monitor/internal/scene"
+	"simrec/monitor/internal/series"
+)
+
+// chart draws one chart. Its canvas is the frame; text goes around it.
+type chart struct {
+	*scene.Chart
+	canvas draw.Canvas
+	yTicks []scene.Tick
+}
+
+func tickLabel(tick scene.Tick) label {
+	return label{strings.ReplaceAll(tick.Label, "-", "−"), smallSize, muted, false}
+}
+
+func (d *chart) at(x, y float64) vg.Point {
+	across, up := d.Place(x, y)
+	return vg.Point{X: d.canvas.X(across), Y: d.canvas.Y(up)}
+}
+
+func (d *chart) draw(withAxis, nameEvents bool) {
+	c := d.canvas
+	d.drawHeading()
+	d.drawShading()
+	d.drawGrid(withAxis)
+	for i, line := range d.Lines {
+		d.drawLine(line, lineColours[i%len(lineColours)])
+	}
+	if d.HasMean() {
+		mean := []vg.Point{d.at(d.Summary.From, d.Summary.Mean), d.at(d.X.Max, d.Summary.Mean)}
+		c.StrokeLines(meanLine, c.ClipLinesXY(mean)...)
+	}
+	d.drawEvents(nameEvents)
+	label{d.Remark(), labelSize, muted, false}.draw(c, c.Center().X, c.Center().Y, draw.XCenter)
+	c.SetLineStyle(frameLine)
+	c.Stroke(c.Path())
+}
+
+// drawHeading puts the title above the frame, and the legend or the mean to its right.
+func (d *chart) drawHeading() {
+	const swatch vg.Length = 10
+	c := d.canvas
+	y := c.Max.Y + gap
+	room := c.Size().X - label{d.Heading(), labelSize, ink, true}.fit(c.Size().X/2).draw(c, c.Min.X, y, draw.XLeft) - edge
+	x := c.Max.X
+	entry := func(text string, width vg.Length, colour color.Color) {
+		x -= label{text, smallSize, ink, false}.fit(width-swatch-edge).draw(c, x, y, draw.XRight) + swatch + 2
+		c.StrokeLine2(draw.LineStyle{Color: colour, Width: 1.5}, x, y+2.5, x+swatch, y+2.5)
+		x -= edge - 2
+	}
+	switch {
+	case len(d.Channels) > 1:
+		for i, channel := range slices.Backward(d.Channels) {
+			entry(safetext.Terminal(channel.Label), (room-(c.Max.X-x))/vg.Length(i+1), lineColours[i%len(lineColours)])
+		}
+	case d.HasMean():
+		entry(d.Statistics(), room, meanLine.Color)
+	default:
+		label{d.Statistics(), smallSize, muted, false}.fit(room).draw(c, x, y, draw.XRight)
+	}
+}
+
+// drawShading fills the transient and the band of the mean.
+func (d *chart) drawShading() {
+	if !d.HasMean() {
+		return
+	}
+	c, s := d.canvas, d.Summary
+	fill := func(colour color.Color, from, to vg.Point) {
+		corners := []vg.Point{from, {X: to.X, Y: from.Y}, to, {X: from.X, Y: to.Y}}
+		c.FillPolygon(colour, c.ClipPolygonXY(corners))
+	}
+	if end := min(d.at(s.From, s.Mean).X, c.Max.X); d.HasTransient() && end > c.Min.X {
+		fill(startFill, c.Min, vg.Point{X: end, Y: c.Max.Y})
+		if name := (label{"transient", smallSize, muted, false}); name.width()+2*gap < end-c.Min.X {
+			name.draw(c, c.Min.X+gap, c.Min.Y+gap, draw.XLeft)
+		}
+	}
+	if s.From < d.X.Max && s.U95 > 0 {
+		fill(bandFill, d.at(s.From, s.Mean-s.U95), d.at(d.X.Max, s.Mean+s.U95))
+	}
+}
+
+func (d *chart) drawGrid(withAxis bool) {
+	c := d.canvas
+	for _, tick := range d.yTicks {
+		y := c.Y(tick.At)
+		c.StrokeLine2(gridLine, c.Min.X, y, c.Max.X, y)
+		tickLabel(tick).draw(c, c.Min.X-gap, y-smallSize/3, draw.XRight)
+	}
+	ticks := scene.Ticks(d.X, false, min(int(c.Size().X/40), 10))
+	if widest := tickLabel(ticks[len(ticks)-1]).width() + 2*edge; widest > 40 {
+		ticks = scene.Ticks(d.X, false, int(c.Size().X/widest))
+	}
+	for _, tick := range ticks {
+		x := c.X(tick.At)
+		c.StrokeLine2(gridLine, x, c.Min.Y, x, c.Max.Y)
+		if text := tickLabel(tick); withAxis {
+			text.draw(c, min(x, c.Max.X+edge-text.width()/2), c.Min.Y-10, draw.XCenter)
+		}
+	}
+	if withAxis {
+		label{d.AxisLabel(), labelSize, ink, false}.fit(c.Size().X).draw(c, c.Center().X, c.Min.Y-axisHeight+2, draw.XCenter)
+	}
+}
+
+func (d *chart) drawLine(line series.Line, colour color.Color) {
+	const fewRows = 60
+	c := d.canvas
+	style := draw.LineStyle{Color: colour, Width: 0.7}
+	var points []vg.Point
+	flush := func() {
+		if len(points) == 1 || len(line.X) <= fewRows {
+			for _, p := range points {
+				c.DrawGlyph(draw.GlyphStyle{Color: colour, Radius: 1.2, Shape: draw.CircleGlyph{}}, p)
+			}
+		}
+
+		if len(points) > 1 {
+			c.StrokeLines(style, segments(c.ClipLinesXY(points))...)
+		}
+		points = points[:0]
+	}
+	for i, y := range line.Y {
+		if math.IsNaN(y) {
+			flush()
+		} else {
+			points = append(points, d.at(line.X[i], y))
+		}
+	}
+	flush()
+	last := vg.Length(math.Inf(-1))
+	for _, x := range line.Bad {
+		if p := (vg.Point{X: d.at(x, 1).X, Y: c.Max.Y - gap}); p.X-last > gap {
+			c.DrawGlyph(draw.GlyphStyle{Color: alarm, Radius: 2.2, Shape: draw.CrossGlyph{}}, p)
+			last = p.X
+		}
+	}
+}
+
+// segments cuts lines at their peaks, where SVG and PDF would draw a sharp join past the data.
+func segments(lines [][]vg.Point) (pieces [][]vg.Point) {
+	for _, line := range lines {
+		start := 0
+		for i := 1; i < len(line)-1; i++ {
+			if (line[i].Y-line[i-1].Y)*(line[i+1].Y-line[i].Y) < 0 {
+				pieces, start = append(pieces, line[start:i+1]), i
+			}
+		}
+		pieces = append(pieces, line[start:])
+	}
+	return pieces
+}
+
+// drawEvents marks the events and, if asked, names those that have room.
+func (d *chart) drawEvents(named bool) {
+	const longest vg.Length = 150
+	c := d.canvas
+	free := c.Min.X
+	marks := slices.SortedFunc(slices.Values(d.Marks), func(a, b scene.Mark) int { return cmp.Compare(a.X, b.X) })
+	for i, mark := range marks {
+		x, next := d.at(mark.X, 1).X, c.Max.X
+		c.StrokeLine2(eventLine, x, c.Min.Y, x, c.Max.Y)
+		if i+1 < len(marks) {
+			next = d.at(marks[i+1].X, 1).X
+		}
+		room := min(max(next-x, x-free)-2*gap, longest)
+		if !named || room < longest/5 {
+			free = x
+			continue
+		}
+		name := label{safetext.Terminal(mark.Text), smallSize, eventLine.Color, false}.fit(room)
+		left := x + gap
+		if left+name.width() > next {
+			left = x - gap - name.width()
+		}
+		y := c.Max.Y - 10
+		c.SetColor(color.NRGBA{R: 0xff, G: 0xff, B: 0xff, A: 0xe0})
+		c.Fill(vg.Rectangle{Min: vg.Point{X: left - 2, Y: y - 2.5}, Max: vg.Point{X: left + name.width() + 2, Y: y + smallSize}}.Path())
+		free = max(x, left+name.draw(c, left, y, draw.XLeft))
+	}
+}

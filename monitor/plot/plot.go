@@ -1,0 +1,124 @@
+// Package plot draws a run's channels for a report, as PNG, SVG or PDF.
+package plot
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"simrec/monitor/internal/scene"
+	"simrec/monitor/internal/series"
+	"simrec/schema"
+)
+
+const (
+	maxPanels     = 24
+	defaultPanels = 4
+	defaultWidth  = 18.0 // cm: the text of an A4 page
+	leastSize     = 5.0  // cm
+	greatestSize  = 100.0
+	dpi           = 200
+)
+
+// Options say what to draw. The zero value draws the residuals and forces of
+// the whole run.
+type Options struct {
+	Patterns      []string     // choose channels, as [schema.Stream.Selects] does
+	From, To      *float64     // the ends of the axis
+	Scale         schema.Scale // linear or log for every chart, in place of its own
+	FullRange     bool         // keep a start-up spike on the chart
+	Title         string       // in place of the run's path
+	Width, Height float64      // cm
+}
+
+// Write draws a run into a file, in the format that the file's extension names.
+func Write(file, run string, options Options) error {
+	format, ok := formats[strings.ToLower(filepath.Ext(file))]
+	if !ok {
+		return schema.ErrArgument.Errorf("cannot tell the format of %q: end the name in .png, .svg or .pdf", file)
+	}
+	request, err := options.request()
+	if err != nil {
+		return err
+	}
+	source, err := scene.Open(run)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	s, err := source.Compose(request)
+	if err != nil {
+		return err
+	}
+	if err := check(s, request); err != nil {
+		return fmt.Errorf("%s: %w", run, err)
+	}
+	if options.Title == "" {
+		options.Title = run
+	}
+	f := figure{scene: s, title: options.Title}
+	canvas := format(f.size(options.Width, options.Height))
+	f.draw(draw.New(canvas))
+	var image bytes.Buffer
+	if _, err := canvas.WriteTo(&image); err != nil {
+		return fmt.Errorf("drawing %s: %w", file, err)
+	}
+	return os.WriteFile(file, image.Bytes(), 0o666)
+}
+
+func (o Options) request() (scene.Request, error) {
+	request := scene.Request{Patterns: o.Patterns, Defaults: defaultPanels, Count: maxPanels, FullRange: o.FullRange}
+	for _, size := range []float64{o.Width, o.Height} {
+		if size != 0 && !(size >= leastSize && size <= greatestSize) {
+			return request, schema.ErrArgument.Errorf("a plot's width and height are in cm, from %g to %g, not %g", leastSize, greatestSize, size)
+		}
+	}
+	request.Pixels = int((vg.Length(max(o.Width, defaultWidth)) * vg.Centimeter).Dots(dpi))
+	if o.From != nil || o.To != nil {
+		shown := series.Range{Min: math.Inf(-1), Max: math.Inf(1)}
+		if o.From != nil {
+			shown.Min = *o.From
+		}
+		if o.To != nil {
+			shown.Max = *o.To
+		}
+		if !(shown.Min < shown.Max) {
+			return request, schema.ErrArgument.Errorf("the axis cannot run from %g to %g: give the lesser value first", shown.Min, shown.Max)
+		}
+		request.Window.Range = &shown
+	}
+	if o.Scale != "" {
+		request.Log = func(series.Panel) bool { return o.Scale == schema.ScaleLog }
+	}
+	return request, nil
+}
+
+// check refuses a plot that is not the one that was asked for.
+func check(s *scene.Scene, request scene.Request) error {
+	if err := s.CheckPatterns(request.Patterns); err != nil {
+		return err
+	}
+	switch n := len(s.Panels); {
+	case n == 0:
+		return schema.ErrName.Errorf("the run has no channels to draw")
+	case n > maxPanels:
+		return schema.ErrLimit.Errorf("that makes %d charts and the limit is %d: choose fewer channels", n, maxPanels)
+	}
+	shown := request.Window.Range
+	if shown == nil {
+		return nil
+	}
+	for _, c := range s.Charts {
+		if shown.Min <= c.Extent.Max && shown.Max >= c.Extent.Min {
+			return nil
+		}
+	}
+	c := s.Charts[0]
+	return schema.ErrArgument.Errorf("no rows lie in that range: %s runs from %g to %g", c.AxisLabel(), c.Extent.Min, c.Extent.Max)
+}

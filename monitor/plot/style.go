@@ -1,0 +1,84 @@
+package plot
+
+import (
+	"image/color"
+	"slices"
+
+	xfont "golang.org/x/image/font"
+	gonum "gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+func rgb(hex uint32) color.Color {
+	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 0xff}
+}
+
+var (
+	ink       = rgb(0x1f2328)
+	muted     = rgb(0x59636e)
+	frameLine = draw.LineStyle{Color: rgb(0x8c959f), Width: 0.5}
+	gridLine  = draw.LineStyle{Color: rgb(0xe1e5ea), Width: 0.4}
+	meanLine  = draw.LineStyle{Color: rgb(0xd55e00), Width: 0.9}
+	eventLine = draw.LineStyle{Color: rgb(0x8250df), Width: 0.6, Dashes: []vg.Length{2.5, 2}}
+	bandFill  = rgb(0xf7d9c0)
+	startFill = rgb(0xf0f2f4)
+	alarm     = rgb(0xcf222e)
+
+	// Mostly Okabe and Ito's colours, which colour-blind readers tell apart.
+	lineColours = []color.Color{
+		rgb(0x0072b2), rgb(0xe69f00), rgb(0x009e73), rgb(0xcc79a7),
+		rgb(0x56b4e9), rgb(0xd55e00), rgb(0x333333), rgb(0x999933),
+	}
+)
+
+const (
+	titleSize vg.Length = 11
+	labelSize vg.Length = 8.5
+	smallSize vg.Length = 7.5
+)
+
+// label is a line of text, which is never read as markup.
+type label struct {
+	text   string
+	size   vg.Length
+	colour color.Color
+	bold   bool
+}
+
+func (l label) style() text.Style {
+	face := font.Font{Typeface: "Liberation", Variant: "Sans", Size: l.size}
+	if l.bold {
+		face.Weight = xfont.WeightBold
+	}
+	return text.Style{Color: l.colour, Font: face, Handler: gonum.DefaultTextHandler}
+}
+
+func (l label) width() vg.Length { return l.style().Width(l.text) }
+
+// fit shortens the text to a width.
+func (l label) fit(width vg.Length) label {
+	if l.width() <= width {
+		return l
+	}
+	runes := []rune(l.text)
+	for runes = runes[:min(len(runes), 400)]; len(runes) > 0; runes = runes[:len(runes)-1] {
+		if l.text = string(slices.Concat(runes, []rune("…"))); l.width() <= width {
+			return l
+		}
+	}
+	l.text = ""
+	return l
+}
+
+// draw writes the text on a baseline and returns its width.
+func (l label) draw(c draw.Canvas, x, y vg.Length, align text.XAlignment) vg.Length {
+	width := l.width()
+	if l.text != "" {
+		c.SetColor(l.colour)
+		c.FillString(font.DefaultCache.Lookup(l.style().Font, l.size), vg.Point{X: x + vg.Length(align)*width, Y: y}, l.text)
+	}
+	return width
+}
