@@ -1,0 +1,174 @@
+package web
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"simrec/monitor"
+	"simrec/schema"
+)
+
+// Limits of the search for runs.
+const (
+	maxRuns      = 1000
+	maxEntries   = 200_000
+	maxDepth     = 6
+	scanInterval = time.Second
+)
+
+var runExtensions = []string{".h5", ".hdf5", ".hdf", ".he5", ".nxs", ".nc"}
+
+// catalog is the set of runs on show. Requests can reach no other file.
+type catalog struct {
+	files, folders []string
+
+	scanning sync.Mutex
+	nextScan time.Time
+
+	mu        sync.Mutex
+	runs      map[string]*run // by name; replaced, never changed
+	truncated bool
+}
+
+func newCatalog(paths []string) (*catalog, error) {
+	c := &catalog{}
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, fmt.Errorf("%w: name a run, or a folder in which runs will appear", err)
+		}
+		if info.IsDir() {
+			if _, err := os.ReadDir(path); err != nil {
+				return nil, err
+			}
+			c.folders = append(c.folders, path)
+			continue
+		}
+		reader, err := monitor.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		reader.Close()
+		c.files = append(c.files, filepath.Clean(path))
+	}
+	c.scan()
+	return c, nil
+}
+
+// scan looks for new and vanished runs, unless that was done lately.
+func (c *catalog) scan() {
+	if !c.scanning.TryLock() {
+		return
+	}
+	defer c.scanning.Unlock()
+	start := time.Now()
+	if start.Before(c.nextScan) {
+		return
+	}
+	paths, truncated := findRuns(c.folders)
+	// A large tree on a shared file system is searched less often.
+	c.nextScan = time.Now().Add(max(scanInterval, 20*time.Since(start)))
+
+	known, _ := c.snapshot()
+	runs := map[string]*run{}
+	for _, path := range append(paths, c.files...) {
+		name := strings.ToValidUTF8(path, "\ufffd") // as JSON will carry it
+		if runs[name] = known[name]; runs[name] == nil {
+			runs[name] = newRun(name, path)
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.runs, c.truncated = runs, truncated
+}
+
+func (c *catalog) snapshot() (runs map[string]*run, truncated bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.runs, c.truncated
+}
+
+// findRuns returns the files that may be runs, the least deep first. It
+// follows no link to a folder.
+func findRuns(folders []string) (paths []string, truncated bool) {
+	seen := 0
+	for depth := 0; depth <= maxDepth; depth++ {
+		var deeper []string
+		for _, folder := range folders {
+			entries, _ := os.ReadDir(folder) // other people's folders are passed over
+			for _, entry := range entries {
+				if seen++; seen > maxEntries || len(paths) == maxRuns {
+					return paths, true
+				}
+				path := filepath.Join(folder, entry.Name())
+				switch {
+				case strings.HasPrefix(entry.Name(), "."), strings.HasSuffix(path, journalSuffix):
+				case entry.IsDir():
+					deeper = append(deeper, path)
+				case slices.Contains(runExtensions, strings.ToLower(filepath.Ext(path))) && isFile(path, entry):
+					paths = append(paths, path)
+				}
+			}
+		}
+		folders = deeper
+	}
+	return paths, false
+}
+
+func isFile(path string, entry fs.DirEntry) bool {
+	if entry.Type().IsRegular() {
+		return true
+	}
+	target, err := os.Stat(path)
+	return err == nil && target.Mode().IsRegular()
+}
+
+// runList is the answer of /api/runs.
+type runList struct {
+	Runs      []summary `json:"runs"`
+	Truncated bool      `json:"truncated"`
+}
+
+func (c *catalog) list() runList {
+	c.scan()
+	runs, truncated := c.snapshot()
+	list := runList{Runs: []summary{}, Truncated: truncated}
+	for _, name := range slices.Sorted(maps.Keys(runs)) {
+		if s, isRun := runs[name].summarize(); isRun || slices.Contains(c.files, runs[name].path) {
+			list.Runs = append(list.Runs, s)
+		}
+	}
+	return list
+}
+
+// named returns the runs that a request names, of which there may be most.
+func (c *catalog) named(q *query, most int) ([]*run, error) {
+	names := q.list("run", 1, most)
+	if q.err != nil {
+		return nil, q.err
+	}
+	c.scan()
+	known, _ := c.snapshot()
+	runs := make([]*run, len(names))
+	for i, name := range names {
+		if runs[i] = known[name]; runs[i] == nil {
+			return nil, schema.ErrName.Errorf("%.200q is not among the runs on show", name)
+		}
+	}
+	return runs, nil
+}
+
+func (c *catalog) close() {
+	runs, _ := c.snapshot()
+	for _, r := range runs {
+		r.view.close()
+		r.analysis.close()
+	}
+}

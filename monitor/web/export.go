@@ -1,0 +1,58 @@
+package web
+
+import (
+	"mime"
+	"net/http"
+	"path/filepath"
+	"strings"
+
+	"simrec/monitor"
+	"simrec/monitor/table"
+)
+
+// serveExport answers /api/export with every row, unreduced, as CSV.
+func (c *catalog) serveExport(w http.ResponseWriter, r *http.Request) {
+	out := &download{ResponseWriter: w}
+	err := c.export(out, &query{Values: r.URL.Query()})
+	if err != nil && out.begun {
+		panic(http.ErrAbortHandler) // so that half a file does not pass for a whole one
+	}
+	if err != nil {
+		w.Header().Del("Content-Disposition")
+		writeFailure(w, err)
+	}
+}
+
+func (c *catalog) export(w http.ResponseWriter, q *query) error {
+	var options table.ExportOptions
+	options.Channels, options.PerStep = q.list("channel", 0, maxNamedChannels), q.flag("per_step")
+	options.From, options.To = q.bounds()
+	runs, err := c.named(q, 1)
+	if err != nil {
+		return err
+	}
+	// A slow download must not hold the charts' reader.
+	reader, err := monitor.Open(runs[0].path)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	name := strings.TrimSuffix(filepath.Base(runs[0].name), filepath.Ext(runs[0].name))
+	if len(options.Channels) == 1 {
+		name += "-" + strings.ReplaceAll(options.Channels[0], "/", "-")
+	}
+	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name + ".csv"}))
+	return table.Export(w, reader, options)
+}
+
+// download notes whether it is too late to answer with an error.
+type download struct {
+	http.ResponseWriter
+	begun bool
+}
+
+func (d *download) Write(p []byte) (int, error) {
+	d.begun = true
+	return d.ResponseWriter.Write(p)
+}

@@ -1,0 +1,139 @@
+package web
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"math"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"simrec/schema"
+)
+
+// Limits of one request.
+const (
+	maxOverlaidRuns  = 16
+	maxNamedChannels = 256
+	maxPixels        = 8192
+)
+
+// query reads a request's parameters and keeps the first fault in them.
+type query struct {
+	url.Values
+	err error
+}
+
+// number returns nil if the parameter is absent.
+func (q *query) number(name string) *float64 {
+	if !q.Has(name) {
+		return nil
+	}
+	v, err := strconv.ParseFloat(q.Get(name), 64)
+	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+		q.fail("%s=%.40q is not a finite number", name, q.Get(name))
+	}
+	return &v
+}
+
+// integer returns a parameter that lies between 1 and most.
+func (q *query) integer(name string, absent, most int) int {
+	v, err := strconv.Atoi(cmp.Or(q.Get(name), strconv.Itoa(absent)))
+	if err != nil || v < 1 || v > most {
+		q.fail("%s=%.40q is not a whole number from 1 to %d", name, q.Get(name), most)
+	}
+	return v
+}
+
+func (q *query) flag(name string) bool {
+	v, err := strconv.ParseBool(cmp.Or(q.Get(name), "false"))
+	if err != nil {
+		q.fail("%s=%.40q is neither true nor false", name, q.Get(name))
+	}
+	return v
+}
+
+// list returns a parameter that may be repeated.
+func (q *query) list(name string, least, most int) []string {
+	values := q.Values[name]
+	if len(values) < least || len(values) > most {
+		q.fail("%s is given %d times: give it %d to %d times", name, len(values), least, most)
+	}
+	return values
+}
+
+// bounds returns the parameters from and to.
+func (q *query) bounds() (from, to *float64) {
+	if from, to = q.number("from"), q.number("to"); from != nil && to != nil && *from > *to {
+		q.fail("from=%v is above to=%v", *from, *to)
+	}
+	return from, to
+}
+
+func (q *query) fail(format string, args ...any) {
+	q.err = cmp.Or(q.err, schema.ErrArgument.Errorf(format, args...))
+}
+
+// jsonRoute answers with its result as JSON.
+type jsonRoute func(*query) (any, error)
+
+func (route jsonRoute) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	result, err := route(&query{Values: r.URL.Query()})
+	if err != nil {
+		writeFailure(w, err)
+		return
+	}
+	writeJSON(w, http.StatusOK, result)
+}
+
+func writeFailure(w http.ResponseWriter, err error) {
+	status := http.StatusInternalServerError
+	switch {
+	case errors.Is(err, schema.ErrArgument):
+		status = http.StatusBadRequest
+	case errors.Is(err, schema.ErrDenied):
+		status = http.StatusUnauthorized
+	case errors.Is(err, schema.ErrName), errors.Is(err, fs.ErrNotExist):
+		status = http.StatusNotFound
+	}
+	writeJSON(w, status, map[string]string{"error": err.Error()})
+}
+
+func writeJSON(w http.ResponseWriter, status int, result any) {
+	body, err := json.Marshal(result)
+	if err != nil {
+		writeFailure(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(body, '\n')) // the client may have left
+}
+
+// number is a float that is null in JSON when it is not finite.
+type number float64
+
+func (n number) MarshalJSON() ([]byte, error) { return appendNumber(nil, float64(n)), nil }
+
+// numbers is a list of such floats.
+type numbers []float64
+
+func (n numbers) MarshalJSON() ([]byte, error) {
+	out := append(make([]byte, 0, 20*len(n)+2), '[')
+	for i, v := range n {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = appendNumber(out, v)
+	}
+	return append(out, ']'), nil
+}
+
+func appendNumber(dst []byte, v float64) []byte {
+	if math.IsNaN(v) || math.IsInf(v, 0) {
+		return append(dst, "null"...)
+	}
+	return strconv.AppendFloat(dst, v, 'g', -1, 64)
+}

@@ -1,0 +1,47 @@
+/** @import {Panel} from "./types.js" */
+import { Card } from "./card.js";
+import { arrange, byId } from "./dom.js";
+import { change } from "./view.js";
+
+/** @type {Map<string, Card>} */
+let cards = new Map();
+
+/** The names of the channels that have a chart. */
+export function shownChannels() {
+  return [...cards.values()].flatMap((card) => card.panel.channels);
+}
+
+/**
+ * Keeps the cards that are wanted still, and makes the others.
+ * @param {Panel[]} panels
+ * @param {string[]} runs
+ */
+export function showPanels(panels, runs) {
+  const old = cards;
+  cards = new Map();
+  for (const panel of panels) {
+    const key = JSON.stringify([panel, runs]);
+    cards.set(key, old.get(key) ?? makeCard(panel, runs));
+  }
+  for (const [key, card] of old) if (!cards.has(key)) card.destroy();
+  arrange(byId("board"), [...cards.values()].map((card) => card.element));
+  byId("hints").hidden = panels.length === 0;
+}
+
+/** @param {(card: Card) => void} action */
+export function forEachCard(action) {
+  cards.forEach(action);
+}
+
+/**
+ * @param {Panel} panel
+ * @param {string[]} runs
+ */
+function makeCard(panel, runs) {
+  return new Card(panel, runs, {
+    hover(x) {
+      for (const card of cards.values()) if (card.panel.axis === panel.axis) card.setCursor(x, card.panel === panel);
+    },
+    close: () => change({ channels: shownChannels().filter((name) => !panel.channels.includes(name)) }),
+  });
+}

@@ -1,0 +1,216 @@
+/** @import {Scene} from "./paint.js" */
+/** @import {Chart, Panel, Stats} from "./types.js" */
+import { address, get } from "./api.js";
+import { Axis } from "./axis.js";
+import { arrange, button, element, fill } from "./dom.js";
+import { shortPath } from "./format.js";
+import { Job } from "./job.js";
+import { Legend } from "./legend.js";
+import { Plot } from "./plot.js";
+import { readAt } from "./readout.js";
+import { change, toggled, view } from "./view.js";
+
+const MOST_PIXELS = 4096;
+const STATS_REST_MS = 1500;
+
+/** One panel's chart, with its controls and legend. */
+export class Card {
+  #notice = element("p", { class: "notice" }, "Loading…");
+  #downloads = element("span", { class: "controls" });
+  #rows = new Job(() => this.#fetchChart(), (message) => fill(this.#notice, message));
+  #figures = new Job(() => this.#fetchStats(), () => this.#setStats([]), STATS_REST_MS);
+  /** @type {{chart: Chart, log: boolean} | undefined} */
+  #fetched;
+  /** @type {Stats[]} */
+  #stats = [];
+  /** @type {Scene | undefined} */
+  #scene;
+  /** @type {{x: number, isOwn: boolean} | undefined} */
+  #cursor;
+  #request = "";
+  #inSight = false;
+
+  /**
+   * @param {Panel} panel
+   * @param {string[]} runs
+   * @param {{hover: (x: number | undefined) => void, close: () => void}} board
+   */
+  constructor(panel, runs, board) {
+    this.panel = panel;
+    this.runs = runs;
+    const [key] = panel.channels;
+    this.logButton = button({ title: "Logarithmic or linear axis" }, "log", () => change({ flipped: toggled(view.flipped, key) }));
+    this.fullButton = button({ title: "Fit the start-up spike in too" }, "full range", () => change({ full: toggled(view.full, key) }));
+    this.frame = element("div", { class: "plot", tabindex: "0", role: "img", "aria-label": `Chart of ${panel.title}` }, this.#notice);
+    this.legend = new Legend(panel);
+    this.plot = new Plot(this.frame, {
+      hover: (place) => board.hover(place === undefined ? place : this.#scene?.x.value(place)),
+      zoom: (from, to) => this.#zoom(from, to),
+      reset: () => this.#setZoom(undefined),
+    });
+    const controls = element(
+      "span",
+      { class: "controls" },
+      !panel.residual && this.fullButton,
+      panel.scale !== "log10" && this.logButton,
+      this.#downloads,
+      button({ title: "Close", "aria-label": "Close" }, "×", board.close),
+    );
+    const unit = [panel.scale === "log10" && "log₁₀", panel.unit].filter(Boolean).join(" ");
+    const title = [element("h2", { class: "name" }, panel.title), element("small", { class: "unit name" }, unit)];
+    const header = element("header", {}, ...title, controls);
+    this.element = element("section", { class: panel.residual ? "card wide" : "card" }, header, this.frame, this.legend.element);
+
+    const resized = new ResizeObserver(() => this.viewChanged());
+    const scrolled = new IntersectionObserver(
+      (entries) => {
+        this.#inSight = entries[entries.length - 1].isIntersecting;
+        this.runsChanged();
+      },
+      { rootMargin: "100%" },
+    );
+    this.observers = [resized, scrolled];
+    for (const observer of this.observers) observer.observe(this.frame);
+  }
+
+  destroy() {
+    this.#inSight = false;
+    for (const observer of this.observers) observer.disconnect();
+    this.plot.destroy();
+  }
+
+  /** Charts far out of sight wait until they are scrolled to. */
+  runsChanged() {
+    if (!this.#inSight) return;
+    this.#rows.soon();
+    if (!this.panel.residual) this.#figures.soon();
+  }
+
+  viewChanged() {
+    const parameters = this.#parameters();
+    this.logButton.setAttribute("aria-pressed", String(parameters.log));
+    this.fullButton.setAttribute("aria-pressed", String(parameters.full));
+    if (this.#inSight && JSON.stringify(parameters) !== this.#request) this.#rows.now();
+    this.#draw();
+  }
+
+  /**
+   * @param {number | undefined} x
+   * @param {boolean} isOwn whether the pointer is on this chart
+   */
+  setCursor(x, isOwn) {
+    this.#cursor = x === undefined ? x : { x, isOwn };
+    this.#drawCursor();
+  }
+
+  #parameters() {
+    const { channels, scale, axis } = this.panel;
+    const [from, to] = view.zoom.get(axis) ?? [];
+    return {
+      run: this.runs,
+      channel: channels,
+      from,
+      to,
+      pixels: Math.max(1, Math.min(MOST_PIXELS, Math.round(this.frame.clientWidth * devicePixelRatio))),
+      log: scale !== "log10" && (scale === "log") !== view.flipped.includes(channels[0]),
+      full: view.full.includes(channels[0]),
+    };
+  }
+
+  async #fetchChart() {
+    const parameters = this.#parameters();
+    this.#request = JSON.stringify(parameters);
+    /** @type {Chart} */
+    const chart = await get("chart", parameters);
+    if (!this.element.isConnected) return;
+    this.#fetched = { chart, log: parameters.log };
+    fill(this.#notice, whyBlank(chart, parameters.log));
+    this.#offerDownloads(chart, parameters);
+    this.#draw();
+  }
+
+  async #fetchStats() {
+    this.#setStats((await get("stats", { run: this.runs, channel: this.panel.channels })).stats);
+  }
+
+  /** @param {Stats[]} stats */
+  #setStats(stats) {
+    this.#stats = stats;
+    this.#draw();
+  }
+
+  /**
+   * @param {Chart} chart
+   * @param {{from?: number, to?: number}} range
+   */
+  #offerDownloads({ lines }, { from, to }) {
+    const links = [...new Set(lines.map((line) => line.run))].map((run) => {
+      const channel = lines.filter((line) => line.run === run).map((line) => line.channel);
+      const href = address("export", { run, channel, from, to });
+      const title = `Download every row in view of ${shortPath(run, this.runs)}`;
+      const label = this.runs.length > 1 ? `CSV ${this.runs.indexOf(run) + 1}` : "CSV";
+      const existing = [...this.#downloads.children].find((link) => link.getAttribute("href") === href);
+      return existing ?? element("a", { href, title, download: "" }, label);
+    });
+    arrange(this.#downloads, links);
+  }
+
+  #draw() {
+    if (!this.#fetched || !this.element.isConnected) return;
+    const { chart, log } = this.#fetched;
+    const { channels, axis } = this.panel;
+    this.#scene = {
+      chart,
+      // A zoom shows at once, with the rows at hand, and sharpens when its own arrive.
+      x: new Axis(view.zoom.get(axis) ?? chart.extent),
+      y: new Axis(chart.y, log && chart.y.length > 0),
+      colors: chart.lines.map((line) => channels.indexOf(line.channel) * this.runs.length + this.runs.indexOf(line.run)),
+      stats: chart.lines.map((line) => this.#stats.find((s) => s.run === line.run && s.channel === line.channel)),
+    };
+    this.#drawCursor();
+    this.plot.show(this.#scene);
+  }
+
+  #drawCursor() {
+    const [scene, cursor] = [this.#scene, this.#cursor];
+    if (!scene) return;
+    const inView = cursor && Math.abs(scene.x.place(cursor.x) - 0.5) <= 0.5;
+    const reading = inView ? readAt(scene, cursor.x, cursor.isOwn) : undefined;
+    fill(this.plot.layer, ...(reading?.overlay ?? []));
+    this.legend.show(scene, reading);
+  }
+
+  /**
+   * Keeps the new range within the rows; one that takes them all in follows the run again.
+   * @param {number} fromPlace
+   * @param {number} toPlace
+   */
+  #zoom(fromPlace, toPlace) {
+    if (!this.#scene) return;
+    const { x, chart } = this.#scene;
+    const [first, last] = chart.extent;
+    const width = x.value(toPlace) - x.value(fromPlace);
+    const from = Math.max(first, Math.min(x.value(fromPlace), last - width));
+    if (width >= last - first) this.#setZoom(undefined);
+    else if (from + width / 100 > from) this.#setZoom([from, from + width]);
+  }
+
+  /** @param {number[] | undefined} range */
+  #setZoom(range) {
+    const zoom = new Map(view.zoom);
+    if (range) zoom.set(this.panel.axis, range);
+    else zoom.delete(this.panel.axis);
+    change({ zoom });
+  }
+}
+
+/**
+ * @param {Chart} chart
+ * @param {boolean} log
+ */
+function whyBlank({ lines, extent, x }, log) {
+  if (extent.length === 0) return "No rows yet.";
+  if (x[0] > extent[1] || x[1] < extent[0]) return "No rows in this range. Double-click to see them all.";
+  if (lines.some((line) => line.y.some((y) => y !== null))) return "";
+  return log ? "No value here is finite and above zero, as a log axis needs." : "Every value here is NaN or Inf.";
+}

@@ -1,0 +1,69 @@
+/** @import {Channel} from "./types.js" */
+import { get } from "./api.js";
+import { shownChannels } from "./board.js";
+import { byId, element, fill } from "./dom.js";
+import { Job } from "./job.js";
+import { change, toggled, view } from "./view.js";
+
+const list = byId("channels");
+const search = /** @type {HTMLInputElement} */ (byId("search"));
+const job = new Job(fetchChannels, (message) => fill(list, note(message)));
+
+/** @type {string[]} */
+let runs = [];
+
+/** @param {string[]} ofRuns */
+export function showChannels(ofRuns) {
+  runs = ofRuns;
+  job.now();
+}
+
+export function tickShownChannels() {
+  const chosen = new Set(chosenChannels());
+  for (const box of list.querySelectorAll("input")) box.checked = chosen.has(box.dataset.name ?? "");
+  byId("defaults").hidden = view.channels === undefined;
+}
+
+function chosenChannels() {
+  return view.channels ?? shownChannels();
+}
+
+async function fetchChannels() {
+  if (runs.length === 0) return fill(list);
+  /** @type {{channels: Channel[], total: number}} */
+  const { channels, total } = await get("channels", { run: runs, search: search.value });
+  /** @type {Map<string, HTMLElement[]>} */
+  const groups = new Map();
+  for (const channel of channels) {
+    const group = channel.name.slice(0, -channel.label.length - 1);
+    groups.set(group, [...(groups.get(group) ?? []), makeEntry(channel)]);
+  }
+  fill(
+    list,
+    ...[...groups].flatMap(([group, entries]) => [element("li", { class: "group name" }, group), ...entries]),
+    total === 0 && note(search.value ? "No channel fits." : "None yet."),
+    total > channels.length && note(`${total - channels.length} more: search to find them.`),
+  );
+  tickShownChannels();
+}
+
+/** @param {Channel} channel */
+function makeEntry({ name, label, unit, description }) {
+  const box = element("input", { type: "checkbox", "data-name": name });
+  box.addEventListener("change", () => change({ channels: toggled(chosenChannels(), name) }));
+  const texts = [element("span", { class: "name" }, label), element("small", { class: "name" }, unit)];
+  return element("li", {}, element("label", { class: "channel", title: description ?? name }, box, ...texts));
+}
+
+/** @param {string} text */
+function note(text) {
+  return element("li", { class: "muted" }, text);
+}
+
+search.addEventListener("input", () => job.now());
+byId("defaults").addEventListener("click", () => change({ channels: undefined }));
+addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target === search) return;
+  event.preventDefault();
+  search.focus();
+});

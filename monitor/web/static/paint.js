@@ -1,0 +1,126 @@
+// What is drawn on a chart besides its lines.
+
+/** @import {Axis} from "./axis.js" */
+/** @import {Chart, Stats} from "./types.js" */
+import { color, lineColorName } from "./theme.js";
+
+/**
+ * @typedef {object} Scene
+ * @property {Chart} chart
+ * @property {Axis} x
+ * @property {Axis} y
+ * @property {number[]} colors of the chart's lines
+ * @property {(Stats | undefined)[]} stats of the chart's lines
+ */
+
+/** @typedef {{context: CanvasRenderingContext2D, width: number, height: number}} Surface */
+
+export const FONT = "11px Inter, system-ui, sans-serif";
+
+/** @type {Record<string, string | undefined>} */
+const MARK_COLORS = { restart: "warn", stop: "accent", fault: "bad" };
+
+/**
+ * Calls paint with the plotting area as its canvas, in CSS pixels.
+ * @param {uPlot} plot
+ * @param {(surface: Surface) => void} paint
+ */
+export function onArea({ ctx: context, bbox }, paint) {
+  const [width, height] = [bbox.width / uPlot.pxRatio, bbox.height / uPlot.pxRatio];
+  context.save();
+  context.translate(bbox.left, bbox.top);
+  context.scale(uPlot.pxRatio, uPlot.pxRatio);
+  context.beginPath();
+  context.rect(0, 0, width, height);
+  context.clip();
+  Object.assign(context, { font: FONT, textAlign: "left", textBaseline: "top", lineWidth: 1 });
+  paint({ context, width, height });
+  context.restore();
+}
+
+/**
+ * @param {Surface} surface
+ * @param {Scene} scene
+ */
+export function paintTransients({ context, width, height }, { x, stats, chart }) {
+  let widest = 0;
+  context.fillStyle = color("shade");
+  for (const [i, figures] of stats.entries()) {
+    if (typeof figures?.mean !== "number" || figures.transient_end === null) continue;
+    const start = Math.max(0, width * x.place(chart.lines[i].x[0]));
+    const end = Math.min(width, width * x.place(figures.transient_end));
+    if (end > start) context.fillRect(start, 0, end - start, height);
+    widest = Math.max(widest, end);
+  }
+  context.fillStyle = color("muted");
+  context.textAlign = "right";
+  if (widest > 70) context.fillText("transient", widest - 6, height - 15);
+}
+
+/**
+ * @param {Surface} surface
+ * @param {Scene} scene
+ */
+export function paintMeans({ context, width, height }, { x, y, stats, colors, chart }) {
+  for (const [i, figures] of stats.entries()) {
+    if (typeof figures?.mean !== "number") continue;
+    const { mean, u95, transient_end: from } = figures;
+    const left = Math.max(0, from === null ? 0 : width * x.place(from));
+    const right = Math.min(width, width * x.place(chart.lines[i].x.at(-1) ?? 0));
+    if (right <= left) continue;
+    const [top, middle, bottom] = [1, 0, -1].map((side) => height * (1 - y.place(mean + side * (u95 ?? 0))));
+    context.fillStyle = color(lineColorName(colors[i]));
+    context.globalAlpha = 0.25;
+    context.fillRect(left, top, right - left, bottom - top);
+    context.globalAlpha = 0.9;
+    context.strokeStyle = stats.length === 1 ? color("text") : context.fillStyle;
+    context.setLineDash([6, 4]);
+    stroke(context, left, middle, right, middle);
+  }
+}
+
+/**
+ * Events hang from the top; NaN and Inf stand on the bottom.
+ * @param {Surface} surface
+ * @param {Scene} scene
+ */
+export function paintMarks({ context, width, height }, { x, chart }) {
+  context.setLineDash([2, 3]);
+  for (const mark of chart.marks) {
+    const at = Math.min(width - 1, Math.round(width * x.place(mark.x))) + 0.5;
+    context.strokeStyle = context.fillStyle = color(MARK_COLORS[mark.kind] ?? "muted");
+    if (mark.kind !== "note" || chart.marks.length <= 20) stroke(context, at, 0, at, height);
+    context.fill(new Path2D(`M${at - 4} 0h8l-4 7z`));
+  }
+  context.fillStyle = color("bad");
+  for (const line of chart.lines) {
+    for (const bad of line.bad) context.fillRect(width * x.place(bad) - 1.5, height - 5, 3, 5);
+  }
+}
+
+/**
+ * A dot for each row where rows are few, and for one that no line reaches.
+ * @param {Surface} surface
+ * @param {Scene} scene
+ */
+export function paintRows({ context, width, height }, { x, y, chart, colors }) {
+  for (const [i, line] of chart.lines.entries()) {
+    const few = line.x.length < width / 10;
+    context.fillStyle = color(lineColorName(colors[i]));
+    for (const [row, value] of line.y.entries()) {
+      const alone = (line.y[row - 1] ?? null) === null && (line.y[row + 1] ?? null) === null;
+      if (value === null || !(few || alone)) continue;
+      context.beginPath();
+      context.arc(width * x.place(line.x[row]), height * (1 - y.place(value)), 2.2, 0, 2 * Math.PI);
+      context.fill();
+    }
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {...number} ends x and y of one end, then of the other
+ */
+function stroke(context, ...ends) {
+  context.stroke(new Path2D(`M${ends.join(" ")}`));
+}
