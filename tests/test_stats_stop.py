@@ -1,6 +1,8 @@
 """Stop rules, simrec stop and simrec wait, with solvers in C and Fortran."""
 
 import json
+import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -126,3 +128,16 @@ def test_exit_codes_of_wait(c_solver, spawn, simrec, simrec_bin):
     spawn(c_solver, env=with_rules("iteration > 5")).wait()
     assert wait("--until=p > 2") == 2
     assert wait("--until=q > 2") == 1
+
+
+def test_a_crashed_run(c_solver, spawn, simrec, wait_until):
+    process = spawn(c_solver)
+    simrec("wait", "run.h5", "--until=converged", "--timeout=2m")
+    (agent,) = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    process.send_signal(signal.SIGSTOP)
+    os.kill(int(agent), signal.SIGKILL)
+    process.kill()
+    process.wait()
+    wait_until(lambda: "running (recorder dead: run simrec recover)  converged" in simrec("status", "run.h5").stdout)
+    assert "recorder is dead" in simrec("stop", "run.h5", check=False).stderr
+    assert simrec("wait", "run.h5", check=False).returncode == 5

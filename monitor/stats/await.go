@@ -12,17 +12,22 @@ import (
 const (
 	leastPause = 200 * time.Millisecond
 	idlePause  = time.Second
-	// restFactor is the rest after a check, in units of the time that it took.
-	restFactor = 19
+	// restFactor is the rest after some work, in units of the time that it took.
+	restFactor = 20
 )
 
 // Await refreshes the reader, through resets too, until the rules are met or the
-// run has ended or lost its recorder. It rests so as to use a twentieth of a core
-// at most. With an error, the context's included, comes the latest outcome.
+// run has ended or lost its recorder. It rests so as to use a tenth of a core at
+// most. With an error, the context's included, comes the latest outcome.
 func (t *Tracker) Await(ctx context.Context, rules *Rules) (Outcome, error) {
-	var outcome Outcome
-	var checked monitor.Info
-	lastAlive, pause := time.Now(), time.Duration(0)
+	var (
+		outcome   Outcome
+		checked   time.Time // the run's Updated at the last check
+		due       = true
+		rested    time.Time
+		pause     time.Duration
+		lastAlive = time.Now()
+	)
 	for {
 		select {
 		case <-ctx.Done():
@@ -31,29 +36,32 @@ func (t *Tracker) Await(ctx context.Context, rules *Rules) (Outcome, error) {
 		}
 		started := time.Now()
 		reset, err := t.refresh()
-		if err != nil {
-			return outcome, err
-		}
 		info := t.reader.Info()
-		if reset || info.Updated != checked.Updated || info.State != checked.State {
-			latest, err := t.checkLasting(ctx, rules)
-			if errors.Is(err, monitor.ErrStale) {
-				checked, pause = monitor.Info{}, leastPause
-				continue
-			} else if err != nil {
-				return outcome, err
-			}
-			outcome, checked, pause = latest, info, max(leastPause, restFactor*time.Since(started))
-		} else {
-			pause = max(min(2*pause, idlePause), leastPause, restFactor*time.Since(started))
+		if due = due || reset || !info.Updated.Equal(checked); due {
+			pause = 0
 		}
-		// A recorder that has died may be replaced in a moment.
-		if info.Alive {
+		pause = max(leastPause, min(2*pause, idlePause), restFactor*time.Since(started))
+		// A recorder that has died, or a file that has gone, may be replaced in a moment.
+		if info.Alive && err == nil {
 			lastAlive = time.Now()
 		}
-		if outcome.Met || info.State != schema.Running || time.Since(lastAlive) > info.Config.Recording.RecorderTimeout {
-			return outcome, nil
+		over := info.State != schema.Running || time.Since(lastAlive) > info.Config.Recording.RecorderTimeout
+		if err != nil && over {
+			return outcome, err
+		} else if err != nil || !over && (!due || started.Before(rested)) {
+			continue
 		}
+
+		started = time.Now()
+		latest, err := t.checkLasting(ctx, rules)
+		if due = errors.Is(err, monitor.ErrStale); due {
+			continue
+		} else if err != nil {
+			return outcome, err
+		} else if latest.Met || over {
+			return latest, nil
+		}
+		outcome, checked, rested = latest, info.Updated, time.Now().Add(restFactor*time.Since(started))
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	batchRows = 1 << 16
+	batchRows = 1 << 17
 	mostTime  = 1e50 // beyond it a clock has blown up, and would overflow the sums
 )
 
@@ -87,7 +87,7 @@ func (f *follower) catchUp(ctx context.Context, t *Tracker) error {
 	}
 	// An import is finished even if the solver was killed, hence the look at the length.
 	if t.state == schema.Finished && f.pending.rows >= f.last.rows || t.state == schema.Aborted && f.last.rows == 1 {
-		f.commit()
+		f.commitPending()
 	}
 	return nil
 }
@@ -126,37 +126,41 @@ func (f *follower) take(id, clock, value float64) {
 		// A NaN before the first number is only a value that was not there yet.
 		f.badRow, f.badValue = f.rows, value
 	}
-	if f.inner && id != f.pending.id {
+	row := f.rows
+	if f.rows++; !f.inner {
+		f.commit(row, 1, id, clock, value)
+		return
+	}
+	if id != f.pending.id {
 		if id < f.pending.id && f.last.rows > 1 {
 			f.pending.rows = 0 // the kill that led to this restart may have cut it short
 		}
-		f.commit()
+		f.commitPending()
 	}
-	f.pending = step{f.rows, f.pending.rows + 1, id, clock, value}
-	f.rows++
-	if !f.inner {
-		f.commit()
+	p := &f.pending
+	p.row, p.rows, p.id, p.clock, p.value = row, p.rows+1, id, clock, value
+}
+
+func (f *follower) commitPending() {
+	if p := &f.pending; p.rows > 0 {
+		f.commit(p.row, p.rows, p.id, p.clock, p.value)
+		p.rows = 0
 	}
 }
 
-// commit takes the pending step, if there is one, as whole.
-func (f *follower) commit() {
-	if f.pending.rows == 0 {
-		return
-	}
-	s := f.pending
-	f.pending.rows, f.last = 0, s
-	f.advance(s.clock)
+// commit takes a whole step. It runs for every row, so it copies no struct.
+func (f *follower) commit(row, rows int64, id, clock, value float64) {
+	f.last.row, f.last.rows, f.last.id, f.last.value = row, rows, id, value
+	f.advance(clock)
 	f.steps++
-	if s.value > f.highest {
-		f.highest = s.value
+	if value > f.highest {
+		f.highest = value
 	}
-	value := s.value
 	if f.purpose.logarithms {
 		value = f.logarithm(value)
 	}
-	if isFinite(value) && (!f.purpose.skip || s.clock >= f.purpose.skipBefore) {
-		f.trace.Add(s.row, f.time, value)
+	if isFinite(value) && (!f.purpose.skip || clock >= f.purpose.skipBefore) {
+		f.trace.Add(row, f.time, value)
 	}
 }
 

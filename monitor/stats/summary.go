@@ -51,6 +51,9 @@ func Measure(value, uncertainty float64) string {
 	}
 	place := int(math.Floor(math.Log10(uncertainty))) - 1
 	if size := max(math.Abs(value), uncertainty); size >= 1e-4 && size < 1e7 && place >= -9 {
+		if math.Abs(value) < math.Pow10(place)/2 {
+			value = 0 // not -0.000
+		}
 		return fmt.Sprintf("%.*f ± %.*f", max(0, -place), value, max(0, -place), uncertainty)
 	}
 	digits := int(math.Floor(math.Log10(max(math.Abs(value), uncertainty)))) - place + 1

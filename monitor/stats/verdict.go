@@ -45,7 +45,7 @@ const (
 	// Decades that a climbing residual must be up: if it is above its start, and if not.
 	risePastStart = 2
 	riseSteady    = 3
-	forceBlowUp   = 1000
+	forceBlowUp   = 1e4
 
 	quietShare    = 1e-5  // of the largest force: a change that does not matter
 	noiseShare    = 1e-10 // of the largest force: round-off, even if it grows
@@ -147,7 +147,7 @@ func judgeSteady(residuals residualFinding, forces forceFinding, unsteady bool) 
 		return status(Unknown, "an unsteady run is judged by its forces, and this one has none")
 	case residuals.steps < stallSteps:
 		return status(Unknown, "too short to tell")
-	case residuals.rise >= 1:
+	case residuals.rise >= 0.5:
 		return status(Stalled, "%s is back up %.1f decades from its lowest%s", residuals.weakest, residuals.rise, ofForces)
 	}
 	return status(Stalled, "%s has stopped falling, %.1f decades down%s", residuals.weakest, residuals.drop, ofForces)

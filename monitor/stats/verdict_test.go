@@ -73,3 +73,11 @@ func TestForcesThatBlowUp(t *testing.T) {
 	l.add("forces", "time,Fx", 0, 600, func(i float64) []float64 { return []float64{i / 10, 40 + math.Exp((i-500)/5)} })
 	l.expect(stats.Diverging, "Fx has grown")
 }
+
+func TestAValveThatOpensIsNoBlowUp(t *testing.T) {
+	l := start(t)
+	l.add("flow", "time,mass", 0, 2000, func(i float64) []float64 {
+		return []float64{i / 10, 0.1 + min(math.Exp((i-1400)/20), 5e4)*(1+math.Cos(i/60)/2)}
+	})
+	l.expect(stats.Converging, "still drifting")
+}

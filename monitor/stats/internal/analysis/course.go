@@ -46,10 +46,11 @@ func (t *Trace) Course() Course {
 // climbs reports whether height has been rising of late, at any pace, above a
 // floor, and is still up there.
 func (t *Trace) climbs(height func(*block) float64, floor float64) bool {
-	if height(&t.last) < floor {
+	recent := t.recent()
+	if height(&recent[len(recent)-1]) < floor {
 		return false
 	}
-	for _, blocks := range [][]block{t.recent(), t.whole()} {
+	for _, blocks := range [][]block{recent, t.whole()} {
 		for width := 2; climbWindows*width <= len(blocks)-startUpSteps/2; width *= 2 {
 			var peaks [climbWindows]float64
 			rising := true
@@ -70,7 +71,7 @@ func (t *Trace) climbs(height func(*block) float64, floor float64) bool {
 type Reach struct {
 	Early, Late      float64 // the largest magnitude in the first half and in the last quarter of the steps
 	Span, SpanBefore float64 // the range in the last quarter and in the one before
-	Climbing         bool    // the magnitude is
+	Climbing         bool    // the magnitude is, and is at its highest
 }
 
 // Reach describes a trace of at least [LeastSteps].
@@ -81,6 +82,7 @@ func (t *Trace) Reach() Reach {
 	return Reach{
 		Early: early, Late: late.magnitude(),
 		Span: late.span(), SpanBefore: total(whole[n-2*quarter : n-quarter]).span(),
-		Climbing: t.climbs(func(b *block) float64 { return math.Log10(b.magnitude()) }, math.Log10(early)+1),
+		Climbing: t.climbs(func(b *block) float64 { return math.Log10(b.magnitude()) }, math.Log10(early)+1) &&
+			total(whole[n-1-n/50:]).magnitude() == late.magnitude(),
 	}
 }

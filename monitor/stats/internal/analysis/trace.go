@@ -4,9 +4,10 @@ import "slices"
 
 const (
 	detailedBlocks = 16384 // a detailed trace of up to this many steps is exact
-	recentBlocks   = 8192
-	middleSteps    = 64 // steps in a block of the view between the finest and the whole
 	outlineBlocks  = 512
+	recentBlocks   = 8192
+	// foldSteps are summed up at a time, and make a block of the middle view.
+	foldSteps = 64
 )
 
 // view holds a bounded number of blocks of equally many steps.
@@ -18,13 +19,13 @@ type view struct {
 	open    block
 }
 
-func (v *view) add(step *block) {
-	if v.open.absorb(step); v.open.steps < v.size {
+func (v *view) add(steps block) {
+	if v.open.absorb(&steps); v.open.steps < v.size {
 		return
 	}
 	v.blocks = append(v.blocks, v.open)
 	v.open = block{}
-	if len(v.blocks) < v.limit {
+	if len(v.blocks) != v.limit {
 		return
 	}
 	half := v.limit / 2
@@ -40,75 +41,126 @@ func (v *view) add(step *block) {
 	v.blocks = v.blocks[:half]
 }
 
+type point struct {
+	row         int64
+	time, value float64
+}
+
 // Trace is a signal's history in bounded memory: all of it in blocks that grow
 // with it, and its latest part finely.
 type Trace struct {
-	views  []view // the whole first, then finer and finer
+	views  []view  // the whole first
+	points []point // the latest steps, of which there stay at least keep
+	keep   int
+	folded int // how many of the points the views have
 	steps  int
-	last   block // held back, since its weight depends on the next step's time
-	before float64
 }
 
 // NewDetailed returns a trace for [Trace.Estimate], of 2 MB at most.
 func NewDetailed() *Trace {
-	return &Trace{views: []view{
-		{limit: detailedBlocks, size: 1},
-		{limit: recentBlocks, size: middleSteps, sliding: true},
-		{limit: recentBlocks, size: 1, sliding: true},
-	}}
+	return &Trace{
+		views: []view{{limit: detailedBlocks, size: 1}, {limit: recentBlocks, size: foldSteps, sliding: true}},
+		keep:  recentBlocks,
+	}
 }
 
 // NewOutline returns a small trace that has at least the given number of latest steps exactly.
 func NewOutline(recent int) *Trace {
-	return &Trace{views: []view{
-		{limit: outlineBlocks, size: 1},
-		{limit: max(2*recent, outlineBlocks), size: 1, sliding: true},
-	}}
+	return &Trace{views: []view{{limit: outlineBlocks, size: 1}}, keep: max(recent, outlineBlocks/2)}
 }
 
 // Add appends a step. Time must grow, and value must be finite.
 func (t *Trace) Add(row int64, time, value float64) {
-	if t.steps > 0 {
-		after := time - t.last.at
-		if t.steps == 1 {
-			t.before = after
-		}
-		t.last.weight = (t.before + after) / 2
-		t.before = after
-		for i := range t.views {
-			t.views[i].add(&t.last)
+	t.points = append(t.points, point{row, time, value})
+	// The last step waits, since its weight depends on the next one's time.
+	if t.steps++; len(t.points)-t.folded > foldSteps {
+		t.fold()
+	}
+}
+
+func (t *Trace) fold() {
+	from, to := t.folded, t.folded+foldSteps
+	sum := t.sum(from, to)
+	for i := range t.views {
+		if v := &t.views[i]; v.size >= foldSteps {
+			v.add(sum)
+		} else {
+			t.addEach(v, from, to)
 		}
 	}
-	t.steps++
-	t.last = block{row: row, at: time, steps: 1, weight: 1, mean: value, min: value, max: value}
+	t.folded = to
+	if old := len(t.points) - t.keep; old >= t.keep {
+		t.points, t.folded = slices.Delete(t.points, 0, old), t.folded-old
+	}
+}
+
+// weight returns the time that point i stands for: up to half way to its neighbours.
+func (t *Trace) weight(i int) float64 {
+	p := t.points
+	switch {
+	case i > 0 && i+1 < len(p):
+		return (p[i+1].time - p[i-1].time) / 2
+	case i > 0:
+		return p[i].time - p[i-1].time
+	case len(p) > 1:
+		return p[1].time - p[0].time
+	}
+	return 1
+}
+
+// sum returns the block of some points.
+func (t *Trace) sum(from, to int) block {
+	first := t.points[from]
+	low, high := first.value, first.value
+	var weight, sum, squares float64
+	for i := from; i < to; i++ {
+		w, value := t.weight(i), t.points[i].value
+		gap := value - first.value
+		weight, sum, squares = weight+w, sum+w*gap, squares+w*gap*gap
+		if value < low {
+			low = value
+		}
+		if value > high {
+			high = value
+		}
+	}
+	return block{
+		row: first.row, at: first.time, steps: float64(to - from), weight: weight,
+		mean: first.value + sum/weight, squares: max(0, squares-sum*sum/weight), min: low, max: high,
+	}
+}
+
+func (t *Trace) addEach(v *view, from, to int) {
+	for i := from; i < to; i++ {
+		v.add(t.sum(i, i+1))
+	}
 }
 
 // Steps returns how many steps were added.
 func (t *Trace) Steps() int { return t.steps }
 
-// snapshot returns view i with every step so far.
-func (t *Trace) snapshot(i int) []block {
-	if t.steps == 0 {
-		return nil
+// snapshot returns a view's blocks with every step so far.
+func (t *Trace) snapshot(v view) []block {
+	v.limit, v.blocks = 0, slices.Clip(v.blocks)
+	if t.addEach(&v, t.folded, len(t.points)); v.open.steps > 0 {
+		return append(v.blocks, v.open)
 	}
-	v := &t.views[i]
-	open, last := v.open, t.last
-	if t.steps > 1 {
-		last.weight = t.before
-	}
-	open.absorb(&last)
-	return append(slices.Clip(v.blocks), open)
+	return v.blocks
 }
 
-func (t *Trace) whole() []block  { return t.snapshot(0) }
-func (t *Trace) recent() []block { return t.snapshot(len(t.views) - 1) }
+func (t *Trace) whole() []block { return t.snapshot(t.views[0]) }
+
+func (t *Trace) recent() []block {
+	v := view{size: 1, blocks: make([]block, 0, len(t.points))}
+	t.addEach(&v, 0, len(t.points))
+	return v.blocks
+}
 
 // Highest returns the largest value of a trace that is not empty.
 func (t *Trace) Highest() float64 { return total(t.whole()).max }
 
 // Window returns the range and the mean of the latest steps, which the trace must have.
 func (t *Trace) Window(steps int) (span, mean float64) {
-	recent := t.recent()
-	window := total(recent[len(recent)-steps:])
+	window := t.sum(len(t.points)-steps, len(t.points))
 	return window.span(), window.mean
 }

@@ -29,12 +29,11 @@ type Wave struct {
 // resolves it has the most cycles, and so the best figures.
 func (t *Trace) wave(from float64) Wave {
 	var best Wave
-	views := len(t.views)
-	if t.views[0].size == 1 {
-		views = 1
+	views := [][]block{t.whole()}
+	if t.views[0].size > 1 {
+		views = append(views, t.snapshot(t.views[1]), t.recent())
 	}
-	for i := range views {
-		blocks := t.snapshot(i)
+	for _, blocks := range views {
 		if found := findWave(blocks[indexAt(blocks, from):]); found.Share > 1.2*best.Share {
 			best = found
 		}
