@@ -86,7 +86,7 @@ func (p *importProgress) show(done, total int64) {
 	if done >= total {
 		p.clear()
 	}
-	if done >= total || time.Now().Before(p.next) {
+	if done >= total || total < 1e6 || time.Now().Before(p.next) {
 		return
 	}
 	text := fmt.Sprintf("read %.0f of %.0f MB (%d%%)", float64(done)/1e6, float64(total)/1e6, 100*done/total)

@@ -151,27 +151,29 @@ func (t *table) classify(i int) {
 
 // findDecimalMark lets any row of the head settle what 1,234 in the first means.
 func (t *table) findDecimalMark() {
-	doubt := false
+	t.numbers.semicolons = t.separator == ';'
+	doubtful := ""
 	for _, row := range t.sample {
 		for i, cell := range row[:min(len(row), len(t.columns))] {
-			// Where commas may be decimal, so may 1.234 be a thousand.
-			if t.columns[i].role >= roleText || t.separator == ';' && commaThousands.MatchString(strings.Replace(cell, ".", ",", 1)) {
-				doubt = doubt || t.columns[i].role < roleText && strings.Contains(cell, ",")
-				continue
-			}
-			if t.numbers.read([]byte(cell)); t.numbers.mark != 0 {
-				return
+			switch {
+			case t.columns[i].role >= roleText:
+			case t.numbers.semicolons && strings.Contains(cell, ".") && commaThousands.MatchString(strings.Replace(cell, ".", ",", 1)):
+				doubtful = cell
+			default:
+				if t.numbers.read([]byte(cell)); t.numbers.mark != 0 {
+					return
+				}
 			}
 		}
 	}
-	if doubt {
-		t.numbers.mark = ',' // the reason for semicolons
+	if doubtful != "" {
+		t.notes.add(t.path, 0, "the point in numbers such as %s is taken to be decimal: if it sets off thousands, save the table without it", doubtful)
 	}
 }
 
 // sampled returns the numbers that the head has in column i.
 func (t *table) sampled(i int) (values []float64) {
-	numbers := numberReader{mark: t.numbers.mark}
+	numbers := numberReader{mark: t.numbers.mark, semicolons: t.numbers.semicolons}
 	for _, row := range t.sample {
 		if i >= 0 && i < len(row) {
 			if v, _ := numbers.read([]byte(row[i])); !math.IsNaN(v) {

@@ -30,7 +30,8 @@ type Options struct {
 	Encoding string        // of files without a byte-order mark, such as "latin1"
 	Config   string        // as in [ingest.Options]
 
-	// Progress is called often with the bytes read, and those of the files to read.
+	// Progress is called often with the bytes read and those to read, until the
+	// import has caught up with the sources.
 	Progress func(done, total int64)
 	// Notice is called with each of the summary's notes when it first arises.
 	// They quote the sources, so they may hold any character.
@@ -160,6 +161,10 @@ func (im *importer) readAll() error {
 			if err := s.advance(); err != nil {
 				return err
 			}
+		}
+		if im.Progress != nil {
+			im.Progress(im.total, im.total)
+			im.Progress = nil
 		}
 		if last {
 			return nil

@@ -140,11 +140,11 @@ func TestOpenFOAMLegsAreSplicedWithoutNumberedFiles(t *testing.T) {
 	write(t, forces+"2/force_2.dat", foamHead+"3 32\n9 92\n11 112\n")
 	write(t, forces+"5/force.dat", foamHead)
 	write(t, forces+"10/force.dat.gz", zipped("# Time\tFy\tFx\n11 7 113\n"))
-	write(t, "case/postProcessing/line/10/U.xy", "0 1\n1 2\n")
+	write(t, "case/postProcessing/line/10/U.csv", "0 1\n1 2\n")
 	notes := importOnce(t, Options{}, "case")
 	expect(t, "forces/force: Time=[1 2 3 9 11] Fx=[10 20 32 92 113] Fy=[NaN NaN NaN NaN 7]",
 		"2/force.dat at Time 3, which replaces 1 earlier row", "2/force_2.dat at Time 3, which replaces 2", "10/force.dat at Time 11, which replaces 1")
-	for _, want := range []string{"0/force.dat:6: skipped the last line", "5/force.dat: has a header but no rows", "U.xy"} {
+	for _, want := range []string{"0/force.dat:6: skipped the last line", "5/force.dat: has a header but no rows", "U.csv"} {
 		if !strings.Contains(notes, want) {
 			t.Errorf("the notes do not say %q:\n%s", want, notes)
 		}
@@ -180,6 +180,41 @@ func TestFollowingFindsNewFilesAndFolders(t *testing.T) {
 			expect(t, "forces/force: Time=[1 2] Fx=[10 24]", "replaces 1", "replaces 2", "replaces 1", "replaces 3")
 		})
 	}
+}
+
+func TestAnEarlierFolderThatGrowsTakesOver(t *testing.T) {
+	bothWays(t, "case", func(t *testing.T, catchUp follower) {
+		write(t, forces+"0/force.dat", foamHead+"1 10\n")
+		catchUp("forces/force: Time=[1] Fx=[10]")
+		dead := write(t, forces+"1/force.dat", foamHead+"2 21\n3 31\n")
+		catchUp("forces/force: Time=[1 2 3] Fx=[10 21 31]")
+		if err := os.Chtimes(dead, time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+			t.Fatal(err)
+		}
+		extend(t, forces+"0/force.dat", "2 20\n")
+		catchUp("forces/force: Time=[1 2] Fx=[10 20]")
+	})
+}
+
+func TestARewrittenFileIsReadByItsNewRows(t *testing.T) {
+	bothWays(t, "case", func(t *testing.T, catchUp follower) {
+		const probes = "case/postProcessing/probes/0/"
+		write(t, probes+"U", "# Time 0\n1 (1 2 3)\n")
+		catchUp("probes/U: Time=[1] 0_x=[1] 0_y=[2] 0_z=[3]")
+		write(t, probes+"U", "# Time 0\n")
+		write(t, probes+"p", "# Time 0\n1 7\n")
+		catchUp("probes/U: Time=[1] 0_x=[1] 0_y=[2] 0_z=[3]; probes/p: Time=[1] 0=[7]")
+		extend(t, probes+"U", "1 (4 5 6)\n")
+		catchUp("probes/U: Time=[1] 0_x=[4] 0_y=[5] 0_z=[6]; probes/p: Time=[1] 0=[7]")
+	})
+}
+
+func TestASteadyStartIsNotALegOfTheUnsteadyRun(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "history.csv", steady+"0,0,9\n0,1,8\n")
+	write(t, "history_00002.csv", steady+"2,5,7\n3,5,6\n")
+	importOnce(t, Options{}, ".")
+	expect(t, "history: Inner_Iter=[0 1] Time_Iter=[0 0] CD=[9 8]; history_2: Time_Iter=[2 3] Inner_Iter=[5 5] CD=[7 6]")
 }
 
 func TestEachPatchIsAStream(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding"
@@ -17,6 +18,7 @@ const (
 	blockBytes   = 128 << 10
 	overlapBytes = 4 << 10
 	maxLineBytes = 4 << 20
+	holeWait     = time.Minute
 	maxCellLines = 16 // lines in one quoted cell
 )
 
@@ -34,16 +36,17 @@ type lineReader struct {
 	path    string
 	growing bool // hold back a last line that has no end yet
 
-	file    *os.File
-	zipped  *gzip.Reader
-	offset  int64
-	overlap []byte // the bytes just before offset
-	block   []byte
-	decoder *transform.Writer
-	text    bytes.Buffer // decoded, with every line end as \n
-	afterCR bool
-	ended   bool
-	number  int
+	file     *os.File
+	zipped   *gzip.Reader
+	offset   int64
+	overlap  []byte // the bytes just before offset
+	block    []byte
+	decoder  *transform.Writer
+	text     bytes.Buffer // decoded, with every line end as \n
+	afterCR  bool
+	ended    bool
+	holeSeen time.Time
+	number   int
 }
 
 func openLines(path string, charset encoding.Encoding, growing bool) (*lineReader, error) {
@@ -173,9 +176,28 @@ func (r *lineReader) readBlock() (block []byte, err error) {
 	if !same {
 		return nil, fmt.Errorf("%s: %w", r.path, errRewritten)
 	}
+	if r.growing {
+		block = r.beforeHole(block)
+	}
 	r.offset += int64(len(block))
+	n = len(r.overlap) + len(block)
 	r.overlap = append(r.overlap[:0], r.block[max(0, n-overlapBytes):n]...)
 	return block, nil
+}
+
+// beforeHole stops for a while at zeros, which on NFS stand for pages that the
+// solver's node has yet to send.
+func (r *lineReader) beforeHole(block []byte) []byte {
+	before, _, found := bytes.Cut(block, []byte{0, 0, 0, 0})
+	switch {
+	case !found && len(block) > 0:
+		r.holeSeen = time.Time{}
+	case found && r.holeSeen.IsZero():
+		r.holeSeen = time.Now()
+	case time.Since(r.holeSeen) > holeWait:
+		return block
+	}
+	return before
 }
 
 // lineEnds takes decoded text into its reader, turning CRLF and CR into LF.

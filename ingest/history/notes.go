@@ -2,11 +2,12 @@ package history
 
 import (
 	"fmt"
-	"slices"
 )
 
-// maxNotes bounds the memory and the summary of an import with much to remark on.
-const maxNotes = 500
+const (
+	maxNotes   = 500     // in the summary
+	maxNotices = 100_000 // that are remembered, so as not to repeat them
+)
 
 // A notebook gathers what the user should know, each remark once with a count.
 // A nil notebook forgets it.
@@ -40,18 +41,22 @@ func (n *notebook) add(path string, line int, format string, args ...any) {
 		}
 		return
 	}
+	if len(n.index) == maxNotices {
+		n.dropped++
+		return
+	}
 	added := &note{key, line, line, 1}
 	if n.notify != nil {
 		n.notify(added.String())
 	}
-	if len(n.notes) == maxNotes {
-		n.dropped++
-		return
-	}
 	if n.index == nil {
 		n.index = map[noteKey]*note{}
 	}
-	n.index[key], n.notes = added, append(n.notes, added)
+	if n.index[key] = added; len(n.notes) < maxNotes {
+		n.notes = append(n.notes, added)
+	} else {
+		n.dropped++
+	}
 }
 
 func (n *note) String() string {
@@ -73,5 +78,5 @@ func (n *notebook) texts() (texts []string) {
 	if n.dropped > 0 {
 		texts = append(texts, fmt.Sprintf("and %d more remarks", n.dropped))
 	}
-	return slices.Clip(texts)
+	return texts
 }

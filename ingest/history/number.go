@@ -41,8 +41,9 @@ var (
 
 // numberReader reads a table's numbers, holding them all to one decimal mark.
 type numberReader struct {
-	mark    byte // '.', ',', or 0 while no number has had one
-	scratch []byte
+	mark       byte // '.', ',', or 0 while no number has had one
+	semicolons bool // between the cells, which is for the sake of decimal commas
+	scratch    []byte
 }
 
 // read returns the cell's value, correctly rounded, or else NaN.
@@ -62,10 +63,59 @@ func (r *numberReader) read(cell []byte) (float64, cellKind) {
 	if len(cell) == 0 {
 		return math.NaN(), cellMissing
 	}
+	if v, ok := parseShort(plain); ok {
+		return v, cellNumber
+	}
 	if v, err := strconv.ParseFloat(string(plain), 64); err == nil && !math.IsNaN(v) && bytes.IndexByte(cell, '_') < 0 {
 		return v, cellNumber
 	}
 	return r.readUnusual(string(cell))
+}
+
+var exactPowers = [...]float64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+}
+
+// parseShort reads what most solvers write in half the time that strconv takes.
+// Up to 15 digits and a power of ten up to 22 are both exact in a float64, so
+// their product or quotient is correctly rounded.
+func parseShort(text []byte) (v float64, ok bool) {
+	sign := 1.0
+	if text[0] == '-' {
+		sign, text = -1, text[1:]
+	}
+	power := 0
+	if n := len(text) - 4; n > 0 && text[n]|0x20 == 'e' {
+		tens, ones := text[n+2]-'0', text[n+3]-'0'
+		if power = 10*int(tens) + int(ones); tens > 9 || ones > 9 || text[n+1] != '+' && text[n+1] != '-' {
+			return 0, false
+		}
+		if text[n+1] == '-' {
+			power = -power
+		}
+		text = text[:n]
+	}
+	if len(text) == 0 || len(text) > 15 {
+		return 0, false
+	}
+	digits, point := int64(0), false
+	for i, b := range text {
+		switch {
+		case b-'0' <= 9:
+			digits = 10*digits + int64(b-'0')
+		case b == '.' && !point && i > 0:
+			point, power = true, power-(len(text)-1-i)
+		default:
+			return 0, false
+		}
+	}
+	switch {
+	case power < -22 || power > 22:
+		return 0, false
+	case power < 0:
+		return sign * float64(digits) / exactPowers[-power], true
+	}
+	return sign * float64(digits) * exactPowers[power], true
 }
 
 func (r *numberReader) readUnusual(cell string) (float64, cellKind) {
@@ -106,7 +156,7 @@ func (r *numberReader) readMarked(text string) (float64, cellKind) {
 	case groupedByPoints.MatchString(text) && (r.mark == ',' || strings.Contains(text, ",")):
 		mark, text = ',', strings.ReplaceAll(text, ".", "")
 	case strings.Contains(text, ","):
-		mark, doubtful = ',', r.mark == 0 && commaThousands.MatchString(text)
+		mark, doubtful = ',', r.mark == 0 && !r.semicolons && commaThousands.MatchString(text)
 	case strings.Contains(text, "."):
 		mark = '.'
 	}

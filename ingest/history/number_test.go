@@ -59,14 +59,26 @@ func TestEverySpellingRoundTrips(t *testing.T) {
 	}
 }
 
+func TestShortNumbersAgreeWithStrconv(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 50_000 {
+		v := random.NormFloat64() * math.Pow10(random.IntN(60)-30)
+		text := strconv.FormatFloat(v, "eEfg"[random.IntN(4)], random.IntN(16), 64)
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, ok := parseShort([]byte(text)); ok && math.Float64bits(got) != math.Float64bits(want) {
+			t.Fatalf("%q is read as %v", text, got)
+		}
+	}
+}
+
 func FuzzNumber(f *testing.F) {
-	for _, seed := range []string{"1.0D-03", "0.48-155", "1.234,5", "12:00:00.5", "2024-01-01T00:00:00Z", "-nan"} {
+	for _, seed := range []string{"1.0D-03", "0.48-155", "1.234,5", "12:00:00.5", "2024-01-01T00:00:00Z", "-nan", "-1.25e-07"} {
 		f.Add(seed, 0.1)
 	}
 	f.Fuzz(func(t *testing.T, text string, v float64) {
 		checkRoundTrip(t, v)
 		got, kind := (&numberReader{mark: '.'}).read([]byte(text))
-		if want, err := strconv.ParseFloat(text, 64); err == nil && kind == cellNumber && got != want {
+		if want, err := strconv.ParseFloat(text, 64); err == nil && kind == cellNumber && math.Float64bits(got) != math.Float64bits(want) {
 			t.Fatalf("%q is read as %v", text, got)
 		}
 		if math.IsNaN(got) != (!kind.isValue() || kind == cellAmbiguous) {

@@ -20,6 +20,10 @@ func (s *series) open(l *leg) error {
 	if err != nil {
 		return sourceError{err}
 	}
+	if s.im.Follow && len(t.sample) == 0 { // it takes a row to know the columns
+		t.lines.release()
+		return sourceError{errNoTable}
+	}
 	axis := s.im.Axis
 	if len(s.tracks) > 0 {
 		axis = s.tracks[0].axis
@@ -58,7 +62,7 @@ func (s *series) read(l *leg, later []*leg) (err error) {
 	err = s.readRows(l, later, before)
 	s.im.done += t.lines.offset - before
 	t.lines.release()
-	l.left = stamp{max(l.now.size, t.lines.offset), l.now.modified}
+	s.state.Sizes[l.id] = max(l.now.size, t.lines.offset)
 	if err != nil || t.abandoned {
 		s.table = nil
 	}

@@ -23,7 +23,6 @@ type leg struct {
 
 	now    stamp // at the latest scan
 	probed stamp // when the fields below were found
-	left   stamp // when another leg took over
 	failed stamp // when it could not be read
 
 	hasRows bool
@@ -81,7 +80,7 @@ func (im *importer) scanSiblings(s source) error {
 		return nil
 	}
 	return walk(folder, depth, nil, func(path string) error {
-		if s.identify(filepath.Dir(s.path), path, f).key != named.key {
+		if s.identify(filepath.Dir(s.path), path, f).name != named.name {
 			return nil
 		}
 		return im.consider(s, filepath.Dir(s.path), path, false)
@@ -118,6 +117,9 @@ func (im *importer) consider(s source, root, path string, named bool) error {
 		return nil
 	}
 	l.identity = s.identify(root, path, t.format)
+	if t.format == &su2 && (t.key != "" || l.start >= 0) {
+		l.key += ", unsteady" // apart from the steady run that it may start from
+	}
 	im.join(l, t.format)
 	return nil
 }

@@ -36,6 +36,7 @@ type series struct {
 type seriesState struct {
 	Key    string           `json:"source"`
 	Legs   []string         `json:"files"`           // in the order of reading; the last is the current leg
+	Sizes  map[string]int64 `json:"bytes"`           // of each leg, when it was last read
 	Starts map[string]int64 `json:"starts"`          // each stream's row at which the current leg starts
 	Shift  float64          `json:"shift,omitempty"` // added to the current leg's Cur_Time
 }
@@ -68,12 +69,12 @@ func (s *series) claim() error {
 		if err != nil {
 			return err
 		}
-		if found && state.Key == s.key && state.Starts != nil {
+		if found && state.Key == s.key && state.Starts != nil && state.Sizes != nil {
 			s.state = state
 			break
 		}
 		if !found && s.im.held.stream(s.name) == nil {
-			s.state = seriesState{Key: s.key, Starts: map[string]int64{}}
+			s.state = seriesState{Key: s.key, Sizes: map[string]int64{}, Starts: map[string]int64{}}
 			break
 		}
 	}
@@ -162,11 +163,8 @@ func (s *series) pending() (legs []*leg) {
 			continue
 		}
 		if slices.Contains(s.state.Legs, l.id) {
-			if l.left == (stamp{}) {
-				l.left = l.now
-			}
 			// An earlier leg comes to life when the solver goes back to its start.
-			if l.now.size == l.left.size || current != nil && !l.now.after(current.now, 0) {
+			if l.now.size == s.state.Sizes[l.id] || strings.HasSuffix(l.path, ".gz") || current != nil && !l.now.after(current.now, 0) {
 				continue
 			}
 		}

@@ -14,7 +14,11 @@ const (
 	maxDepth   = 8 // folders below a source
 )
 
-var tableExtensions = []string{".csv", ".tsv", ".tab", ".dat", ".out", ".txt", ".plt"}
+var (
+	tableExtensions = []string{".csv", ".tsv", ".tab", ".dat", ".out", ".txt", ".plt"}
+	// OpenFOAM keeps samples of one moment in time folders too, by the thousand.
+	snapshotExtensions = []string{".vtk", ".vtp", ".vtu", ".raw", ".xy", ".obj", ".stl", ".png"}
+)
 
 // A source is a file or folder that the user named.
 type source struct {
@@ -106,7 +110,7 @@ func walk(folder string, depth int, notes *notebook, visit func(path string) err
 			notes.add(path, 0, "skipped, as it is more than %d folders down", maxDepth)
 		case name == foamOutput && depth < maxDepth, entry.IsDir() && !foamCase:
 			err = walk(path, depth+1, notes, visit)
-		case entry.IsDir():
+		case entry.IsDir(), slices.Contains(snapshotExtensions, filepath.Ext(strings.TrimSuffix(name, ".gz"))):
 		case timeFolder, stem(name) != strings.TrimSuffix(name, ".gz"), stem(name) == "history":
 			err = visit(path)
 		}

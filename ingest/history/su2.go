@@ -47,8 +47,10 @@ func parseSU2(t *table, head []line) error {
 	nonZero := func(name string) bool {
 		return slices.ContainsFunc(t.sampled(t.columnCalled(name)), func(v float64) bool { return v != 0 })
 	}
-	// Within its first time step, an unsteady run can look just like a steady one.
-	if nonZero(su2Step) || nonZero(su2Time) || nonZero(su2TimeStep) || t.lines.growing && configuredUnsteady(t.path) {
+	// Within its first time step an unsteady run looks like a steady one, unless
+	// it writes only the last inner iteration.
+	firstStep := t.lines.growing && (len(t.sample) == 1 && nonZero("Inner_Iter") || configuredUnsteady(t.path))
+	if nonZero(su2Step) || nonZero(su2Time) || nonZero(su2TimeStep) || firstStep {
 		t.axes = []string{su2Time, su2Step}
 		if t.columnNamed(su2Step) >= 0 {
 			t.key = su2Step
@@ -61,25 +63,24 @@ func parseSU2(t *table, head []line) error {
 	return nil
 }
 
-// configuredUnsteady reports whether the newest configuration beside a history
-// is that of an unsteady run.
-func configuredUnsteady(path string) bool {
-	var newest os.FileInfo
+// configuredUnsteady reports whether the configurations beside a history are
+// all for unsteady runs.
+func configuredUnsteady(path string) (unsteady bool) {
 	entries, _ := os.ReadDir(filepath.Dir(path))
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != ".cfg" {
 			continue
 		}
-		info, err := entry.Info()
-		if err == nil && info.Mode().IsRegular() && info.Size() < headBytes && (newest == nil || info.ModTime().After(newest.ModTime())) {
-			newest = info
+		config := filepath.Join(filepath.Dir(path), entry.Name())
+		if info, err := os.Stat(config); err != nil || !info.Mode().IsRegular() || info.Size() > headBytes {
+			continue
+		}
+		text, _ := os.ReadFile(config)
+		if unsteady = su2Unsteady.Match(text); !unsteady {
+			break
 		}
 	}
-	if newest == nil {
-		return false
-	}
-	text, _ := os.ReadFile(filepath.Join(filepath.Dir(path), newest.Name()))
-	return su2Unsteady.Match(text)
+	return unsteady
 }
 
 // su2Leg splits history_00500.csv into history.csv and the step, or -1 without one.

@@ -105,6 +105,7 @@ var formatCases = []struct{ name, format, text, want string }{
 		"t{s} 1{K} 2 | 0.1 300 4"},
 	{"residuals.csv", "Code_Saturne", "t, velocity\n 1.0e-01,  0.0e+00\n", "t velocity~log | 0.1 0"},
 	{"bare.txt", "table", "1 5\n2 4\n", "column1 column2 | 1 5 | 2 4"},
+	{"comma.csv", "table", "t;a\n1;1,234\n", "t a | 1 1.234"},
 	{"one.csv", "table", "Fx\n5\n6\n", "row Fx | 0 5 | 1 6"},
 	{"noise.csv", "table", "a,b\n5,1\n3,1\n4,1\n", "row a b | 0 5 1 | 1 3 1 | 2 4 1"},
 	{"steps.csv", "table", "Fx,time,step\n1,0,1\n2,0,2\n", "step Fx time | 1 1 0 | 2 2 0"},
@@ -161,6 +162,7 @@ func TestNothingGoesSilently(t *testing.T) {
 		{"t a\n1 *****\n2 3\n", "t a | 1 NaN | 2 3", ":2: \"a\" has asterisks"},
 		{"t,a\n#REF!,1\n2,3\n3,4\n", "t a | NaN 1 | 2 3 | 3 4", ":2: \"t\" has asterisks or a spreadsheet's error"},
 		{"t,a,b\n1,2\n2,3,4\n", "t a b | 1 2 NaN | 2 3 4", ":2: the row is short"},
+		{"t;a\n1;1.234\n", "t a | 1 1.234", "such as 1.234 is taken to be decimal"},
 		{"t,a\n1,2\n#2,3\n", "t a | 1 2", ":3: skipped a comment"},
 		{"t,a,who\n1,2,me\n", "t a | 1 2", "changes are events for \"who\""},
 		{"t,a,a\n1,2,3\n", "t a a_2 | 1 2 3", "column 3, \"a\", is stored as \"a_2\""},
@@ -198,6 +200,25 @@ func TestFaultsNameTheLineAndCause(t *testing.T) {
 		if _, got, _, err := describe(t, "a.csv", text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %.60q, %v; want %q", text, got, err, want)
 		}
+	}
+}
+
+func TestAFollowerWaitsAtAHole(t *testing.T) {
+	path := write(t, filepath.Join(t.TempDir(), "a"), "1,2\n3,\x00\x00\x00\x00\x00\n")
+	r, err := openLines(path, encoding.Nop, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.release()
+	var got []string
+	for range 2 {
+		for l, err := r.next(); err == nil; l, err = r.next() {
+			got = append(got, string(l.text))
+		}
+		write(t, path, "1,2\n3,4.125\n")
+	}
+	if got := strings.Join(got, " "); got != "1,2 3,4.125" {
+		t.Errorf("got %q", got)
 	}
 }
 
