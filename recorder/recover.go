@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"simrec/internal/catalog"
 	"simrec/internal/disk"
@@ -87,7 +88,8 @@ func (r *run) recover() {
 // load reads the published catalog and advances it through the journal.
 func (s *store) load() error {
 	dir := journal.Dir(s.path)
-	refreshFolder(s.path)
+	// Touching the folder makes an NFS client drop the names that it has cached.
+	_ = unix.Utimes(filepath.Dir(s.path), nil)
 	if err := s.loadPublished(); err != nil {
 		return err
 	}
@@ -117,22 +119,13 @@ func (s *store) load() error {
 	return s.replay()
 }
 
-// refreshFolder changes the run's folder, so that an NFS client drops the names that it has cached.
-func refreshFolder(path string) {
-	if probe, err := os.CreateTemp(journal.Dir(path), "claim-"); err == nil {
-		_ = probe.Close()
-		_ = os.Remove(probe.Name())
-	}
-	_ = os.Chtimes(filepath.Dir(path), time.Time{}, time.Now())
-}
-
 func (s *store) loadPublished() error {
 	file, err := runfile.Open(s.path)
 	if err == nil {
 		defer file.Close()
 		if _, err = file.Reconcile(); err == nil {
 			s.catalog = file.Catalog
-			return nil
+			return syncFolderOf(s.path) // the journal's name must last, and the file's that it builds on
 		}
 	}
 	s.unreadable = err

@@ -161,6 +161,13 @@ func (c *Catalog) Target(name string) (string, bool) {
 			return s.Channels[i].Path, true
 		}
 	}
+	if c.paths[at] == Free { // a layout may have moved a group of stand-alone channels
+		for _, s := range c.Streams {
+			if s.Standalone && path.Dir(s.Name) == at[1:] {
+				return path.Dir(s.Path), true
+			}
+		}
+	}
 	return at, c.paths[at] == Group || c.paths[at] == Members
 }
 
