@@ -45,7 +45,7 @@ func write(path string, leg int) error {
 	}
 	row, branch, checkpoint := reader.Streams()[0].Rows, 1000*leg, int64(-1)
 	for err == nil {
-		for range random.IntN(200) {
+		for range random.IntN(50) {
 			err = errors.Join(err, stream.Append(float64(row), float64(branch), digest(float64(row), float64(branch))), run.Put("other", 1))
 			row++
 		}
@@ -124,7 +124,7 @@ func TestEveryLiveReadIsAPrefixOrFollowsAReset(t *testing.T) {
 		if err := writer.Start(); err != nil {
 			t.Fatal(err)
 		}
-		for enough, deadline := f.reads+15+f.random.IntN(15), time.Now().Add(time.Minute); f.reads < enough && err == nil; {
+		for enough, deadline := f.reads+10+f.random.IntN(20), time.Now().Add(time.Minute); f.reads < enough && err == nil; {
 			if err = f.look(path); time.Now().After(deadline) {
 				err = errors.New("no new rows")
 			}

@@ -122,6 +122,7 @@ func (r *Reader) load(path string) (*view, error) {
 		if file.Catalog.State != schema.Running {
 			_, err = file.Reconcile()
 		}
+		published := file.Catalog.Position
 		v := &view{file, file.Catalog, journal.NewReader(journal.Dir(path), file.Catalog.UUID), newIndex(file)}
 		if err == nil {
 			err = v.follow()
@@ -129,7 +130,9 @@ func (r *Reader) load(path string) (*view, error) {
 		if errors.Is(err, journal.ErrForeign) {
 			err = nil
 		}
-		if err == nil && (v.isPublished(path) || attempt == attempts) {
+		segments := v.journal.Segments()
+		unbroken := len(segments) > 0 && segments[0].Start <= published && v.catalog.Position > published
+		if err == nil && (unbroken || v.isPublished(path) || attempt == attempts) {
 			return v, nil
 		}
 		if file.Close(); err != nil && (!isMoved(err) || attempt == attempts) {

@@ -86,15 +86,25 @@ func (f *File) copyValues(base *runfile.File, c *column, rows int64) error {
 	defer source.Close()
 	var encoded []byte
 	step := int64(c.ChunkRows)
-	for ; c.base+step <= rows && err == nil; c.base += step {
-		if encoded = encoded[:0]; source.Shape.ChunkRows == c.ChunkRows && c.base+step <= source.Shape.Len {
-			encoded, err = source.Chunk(c.base, encoded)
+	copyRaw := func() (err error) {
+		for range batchBytes/c.chunkBytes() + 1 {
+			if encoded = encoded[:0]; source.Shape.ChunkRows == c.ChunkRows && c.base+step <= source.Shape.Len {
+				encoded, err = source.Chunk(c.base, encoded)
+			}
+			if err != nil || len(encoded) == 0 {
+				return err
+			}
+			if err := f.encoder.writeChunk(c, c.base, c.base+step, encoded); err != nil {
+				return err
+			}
+			c.base += step
 		}
-		if len(encoded) > 0 {
-			err = hdf5.Do(func() error { return f.encoder.writeChunk(c, c.base, c.base+step, encoded) })
-		} else if err == nil {
+		return nil
+	}
+	for c.base+step <= rows && err == nil {
+		if err = hdf5.Do(copyRaw); err == nil && len(encoded) == 0 && c.base+step <= rows {
 			if c.values, err = source.Append(c.values[:0], c.base, step); err == nil {
-				c.values = f.encoder.addFull(c, c.base+step)
+				c.values, c.base = f.encoder.addFull(c, c.base+step), c.base+step
 			}
 		}
 	}

@@ -41,37 +41,39 @@ func (v *Values) Close() {
 	}
 }
 
-// Chunk returns the chunk that starts at row as it is stored, or nothing if it is not as we store them.
-func (v *Values) Chunk(row int64, buffer []byte) (encoded []byte, err error) {
-	if !v.Shape.Raw || v.Shape.Type != v.channel.Type || v.Shape.ChunkRows > schema.MaxChunkRows {
+// Chunk returns the chunk that starts at row as it is stored, or nothing if it
+// is not as we store them. Call it inside [hdf5.Do].
+func (v *Values) Chunk(row int64, buffer []byte) ([]byte, error) {
+	if !v.isRaw() {
 		return buffer[:0], nil
 	}
-	err = hdf5.Do(func() (err error) { encoded, err = v.dataset.ReadChunk(row, buffer); return err })
-	return encoded, err
+	return v.dataset.ReadChunk(row, buffer)
+}
+
+func (v *Values) isRaw() bool {
+	return v.Shape.Raw && v.Shape.Type == v.channel.Type && v.Shape.ChunkRows <= schema.MaxChunkRows
 }
 
 // Append appends count values from row from on to dst. Those past the dataset's end are missing values.
 func (v *Values) Append(dst []byte, from, count int64) ([]byte, error) {
+	const turnRows, mostWorkers = 1 << 16, 4
 	size, stored := int64(v.channel.Type.Size()), min(count, max(v.Shape.Len-from, 0))
 	start := int64(len(dst))
 	dst = slices.Grow(dst, int(count*size))[:start+stored*size]
-	step := int64(v.Shape.ChunkRows)
-	if step == 0 {
-		step = schema.MaxChunkRows
-	}
-	// Inflating is most of the work, and needs no libhdf5, so chunks go side by side.
-	first := from - from%step
-	chunks := (from + stored - first + step - 1) / step
-	failures := make([]error, min(int64(runtime.GOMAXPROCS(0)), 4, chunks, stored))
+	// Each turn on the IO goroutine fetches whole chunks. Inflating them is most of the work, and goes side by side.
+	chunkRows := int64(max(v.Shape.ChunkRows, 1))
+	step := max(turnRows/chunkRows, 1) * chunkRows
+	first := from - from%chunkRows
+	turns := (from + stored - first + step - 1) / step
+	failures := make([]error, min(int64(runtime.GOMAXPROCS(0)), mostWorkers, turns, stored))
 	var workers sync.WaitGroup
 	for worker := range failures {
 		workers.Go(func() {
 			buffers := scratches.Get().(*scratch)
 			defer scratches.Put(buffers)
-			for i := int64(worker); i < chunks && failures[worker] == nil; i += int64(len(failures)) {
-				row := first + i*step
-				low, high := max(row, from), min(row+step, from+stored)
-				failures[worker] = v.read(dst[start+(low-from)*size:start+(high-from)*size], row, low, buffers)
+			for i := int64(worker); i < turns && failures[worker] == nil; i += int64(len(failures)) {
+				low, high := max(first+i*step, from), min(first+(i+1)*step, from+stored)
+				failures[worker] = v.read(dst[start+(low-from)*size:start+(high-from)*size], low, buffers)
 			}
 		})
 	}
@@ -79,28 +81,62 @@ func (v *Values) Append(dst []byte, from, count int64) ([]byte, error) {
 	return record.AppendFill(dst, v.channel.Type, int(count-stored)), errors.Join(failures...)
 }
 
-type scratch struct{ encoded, whole []byte }
+type scratch struct {
+	pieces []piece
+	whole  []byte
+}
+
+// piece is the part of one chunk that is wanted.
+type piece struct {
+	row             int64
+	values, encoded []byte
+}
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// read fills part with the values from row low on, of the chunk that starts at row.
-func (v *Values) read(part []byte, row, low int64, buffers *scratch) (err error) {
-	if buffers.encoded, err = v.Chunk(row, buffers.encoded); err != nil {
+// read fills values from row on.
+func (v *Values) read(values []byte, row int64, buffers *scratch) error {
+	plainly := func(row int64, values []byte) error {
+		return v.dataset.Read(row, schema.Column{Type: v.channel.Type, Data: values})
+	}
+	if !v.isRaw() {
+		return hdf5.Do(func() error { return plainly(row, values) })
+	}
+	size, chunkRows, count := v.channel.Type.Size(), int64(v.Shape.ChunkRows), 0
+	err := hdf5.Do(func() (err error) {
+		for ; len(values) > 0 && err == nil; count++ {
+			if count == len(buffers.pieces) {
+				buffers.pieces = append(buffers.pieces, piece{})
+			}
+			p, take := &buffers.pieces[count], min(len(values), int(chunkRows-row%chunkRows)*size)
+			p.row, p.values, values, row = row, values[:take], values[take:], row+int64(take/size)
+			if p.encoded, err = v.Chunk(p.row-p.row%chunkRows, p.encoded); err == nil && len(p.encoded) == 0 {
+				err = plainly(p.row, p.values)
+			}
+		}
 		return err
+	})
+	for i := range count {
+		p := &buffers.pieces[i]
+		if err == nil && len(p.encoded) > 0 {
+			err = v.decode(p, buffers)
+		}
+		p.values = nil
 	}
-	if len(buffers.encoded) == 0 {
-		return hdf5.Do(func() error { return v.dataset.Read(low, schema.Column{Type: v.channel.Type, Data: part}) })
-	}
+	return err
+}
+
+func (v *Values) decode(p *piece, buffers *scratch) (err error) {
 	size := v.channel.Type.Size()
-	if whole := v.Shape.ChunkRows * size; len(part) == whole {
-		err = chunk.Decode(part, buffers.encoded, size)
+	if whole := v.Shape.ChunkRows * size; len(p.values) == whole {
+		err = chunk.Decode(p.values, p.encoded, size)
 	} else {
 		buffers.whole = slices.Grow(buffers.whole[:0], whole)[:whole]
-		err = chunk.Decode(buffers.whole, buffers.encoded, size)
-		copy(part, buffers.whole[int(low-row)*size:])
+		err = chunk.Decode(buffers.whole, p.encoded, size)
+		copy(p.values, buffers.whole[int(p.row%int64(v.Shape.ChunkRows))*size:])
 	}
 	if err != nil {
-		return fmt.Errorf("%s, chunk at row %d: %w", v.channel.Path, row, err)
+		return fmt.Errorf("%s, the chunk with row %d: %w", v.channel.Path, p.row, err)
 	}
 	return nil
 }
