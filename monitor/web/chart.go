@@ -71,7 +71,10 @@ func (c *catalog) chart(q *query) (any, error) {
 			return nil, err
 		}
 	}
-	y := series.YRange(d.reduced, d.over, d.log, !full && !d.residual && d.over.Min <= extent.Min)
+	y := series.YRange(d.reduced, d.over, d.log, !full && d.over.Min <= extent.Min)
+	if d.residual { // their fall from the start is the point; only a dip at start-up is noise
+		y.Max = series.YRange(d.reduced, d.over, d.log, false).Max
+	}
 	d.Extent, d.X, d.Y = numbers{extent.Min, extent.Max}, numbers{d.over.Min, d.over.Max}, numbers{y.Min, y.Max}
 	return d.chart, nil
 }

@@ -16,6 +16,7 @@ import (
 )
 
 const (
+	crashed       = "crashed"
 	journalSuffix = ".journal"
 	endedInterval = time.Second // between two looks at the files of a run that has ended
 )
@@ -56,12 +57,15 @@ type summary struct {
 	Events   int       `json:"events"`
 }
 
+// hasEnded is false for a crash, which may turn out to be a slow recorder.
+func (s summary) hasEnded() bool { return s.State != string(schema.Running) && s.State != crashed }
+
 // summarize reports false for a file that is gone or is some other HDF5 file.
 // A run that has ended costs no open file and is read only when it changes.
 func (r *run) summarize() (s summary, isRun bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.summary.State != string(schema.Running) {
+	if r.summary.hasEnded() {
 		if time.Since(r.checked) < endedInterval {
 			return r.summary, r.isRun
 		}
@@ -80,7 +84,7 @@ func (r *run) summarize() (s summary, isRun bool) {
 	if err != nil {
 		s = summary{State: "unreadable", Error: err.Error()}
 	}
-	if !wasOpen && s.State != string(schema.Running) {
+	if !wasOpen && s.hasEnded() {
 		r.view.close()
 	}
 	s.Run = r.name
@@ -127,7 +131,7 @@ func (v *view) summarize() (summary, error) {
 		Refused: info.Refused, Events: len(events),
 	}
 	if info.State == schema.Running && !info.Alive {
-		s.State = "crashed"
+		s.State = crashed
 	}
 	for _, stream := range v.Streams() {
 		s.Rows += stream.Rows

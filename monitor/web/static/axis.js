@@ -27,6 +27,12 @@ export class Axis {
     return Math.max(-1e3, Math.min(1e3, place));
   }
 
+  /** @param {number} value */
+  contains(value) {
+    const place = this.place(value);
+    return place >= 0 && place <= 1;
+  }
+
   /** @param {number} place */
   value(place) {
     const value = this.low * (1 - place) + this.high * place;

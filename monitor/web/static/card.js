@@ -51,7 +51,7 @@ export class Card {
     const controls = element(
       "span",
       { class: "controls" },
-      !panel.residual && this.fullButton,
+      this.fullButton,
       panel.scale !== "log10" && this.logButton,
       this.#downloads,
       button({ title: "Close", "aria-label": "Close" }, "×", board.close),
@@ -174,7 +174,7 @@ export class Card {
   #drawCursor() {
     const [scene, cursor] = [this.#scene, this.#cursor];
     if (!scene) return;
-    const inView = cursor && Math.abs(scene.x.place(cursor.x) - 0.5) <= 0.5;
+    const inView = cursor && scene.x.contains(cursor.x);
     const reading = inView ? readAt(scene, cursor.x, cursor.isOwn) : undefined;
     fill(this.plot.layer, ...(reading?.overlay ?? []));
     this.legend.show(scene, reading);

@@ -39,7 +39,7 @@ export class Legend {
 
     const means = chart.lines.map((line, i) => {
       const figures = stats[i];
-      let text = figures ? `mean: ${figures.text}` : "";
+      let text = figures ? `no mean: ${figures.text}` : "";
       if (typeof figures?.mean === "number") {
         const from = figures.transient_end === null ? "" : `, from ${formatNumber(figures.transient_end, x.digits)} ${unit}`;
         text = `mean ${figures.text}${from}`;

@@ -16,6 +16,7 @@ import { color, lineColorName } from "./theme.js";
 /** @typedef {{context: CanvasRenderingContext2D, width: number, height: number}} Surface */
 
 export const FONT = "11px Inter, system-ui, sans-serif";
+export const HEADROOM = 15; // pixels above the plotting area, for labels and marks
 
 /** @type {Record<string, string | undefined>} */
 const MARK_COLORS = { restart: "warn", stop: "accent", fault: "bad" };
@@ -31,7 +32,7 @@ export function onArea({ ctx: context, bbox }, paint) {
   context.translate(bbox.left, bbox.top);
   context.scale(uPlot.pxRatio, uPlot.pxRatio);
   context.beginPath();
-  context.rect(0, 0, width, height);
+  context.rect(-4, -HEADROOM, width + 8, height + HEADROOM);
   context.clip();
   Object.assign(context, { font: FONT, textAlign: "left", textBaseline: "top", lineWidth: 1 });
   paint({ context, width, height });
@@ -54,7 +55,7 @@ export function paintTransients({ context, width, height }, { x, stats, chart })
   }
   context.fillStyle = color("muted");
   context.textAlign = "right";
-  if (widest > 70) context.fillText("transient", widest - 6, height - 15);
+  if (widest > 50) context.fillText("transient", widest, 2 - HEADROOM);
 }
 
 /**
@@ -68,14 +69,17 @@ export function paintMeans({ context, width, height }, { x, y, stats, colors, ch
     const left = Math.max(0, from === null ? 0 : width * x.place(from));
     const right = Math.min(width, width * x.place(chart.lines[i].x.at(-1) ?? 0));
     if (right <= left) continue;
-    const [top, middle, bottom] = [1, 0, -1].map((side) => height * (1 - y.place(mean + side * (u95 ?? 0))));
+    const [top, middle, bottom] = [1, 0, -1].map((side) => {
+      const place = y.place(mean + side * (u95 ?? 0)) || 0; // NaN below zero on a log axis
+      return height * (1 - Math.min(1, Math.max(0, place)));
+    });
     context.fillStyle = color(lineColorName(colors[i]));
     context.globalAlpha = 0.25;
     context.fillRect(left, top, right - left, bottom - top);
-    context.globalAlpha = 0.9;
+    context.globalAlpha = 1;
     context.strokeStyle = stats.length === 1 ? color("text") : context.fillStyle;
     context.setLineDash([6, 4]);
-    stroke(context, left, middle, right, middle);
+    if (y.contains(mean)) stroke(context, left, Math.floor(middle) + 0.5, right, Math.floor(middle) + 0.5);
   }
 }
 
@@ -90,7 +94,7 @@ export function paintMarks({ context, width, height }, { x, chart }) {
     const at = Math.min(width - 1, Math.round(width * x.place(mark.x))) + 0.5;
     context.strokeStyle = context.fillStyle = color(MARK_COLORS[mark.kind] ?? "muted");
     if (mark.kind !== "note" || chart.marks.length <= 20) stroke(context, at, 0, at, height);
-    context.fill(new Path2D(`M${at - 4} 0h8l-4 7z`));
+    context.fill(new Path2D(`M${at - 4} -7h8l-4 7z`));
   }
   context.fillStyle = color("bad");
   for (const line of chart.lines) {
@@ -109,7 +113,7 @@ export function paintRows({ context, width, height }, { x, y, chart, colors }) {
     context.fillStyle = color(lineColorName(colors[i]));
     for (const [row, value] of line.y.entries()) {
       const alone = (line.y[row - 1] ?? null) === null && (line.y[row + 1] ?? null) === null;
-      if (value === null || !(few || alone)) continue;
+      if (value === null || !(few || alone) || !x.contains(line.x[row]) || !y.contains(value)) continue;
       context.beginPath();
       context.arc(width * x.place(line.x[row]), height * (1 - y.place(value)), 2.2, 0, 2 * Math.PI);
       context.fill();

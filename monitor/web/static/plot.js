@@ -1,9 +1,11 @@
 /** @import {Scene} from "./paint.js" */
 import { element } from "./dom.js";
-import { FONT, onArea, paintMarks, paintMeans, paintRows, paintTransients } from "./paint.js";
+import { envelope } from "./envelope.js";
+import { FONT, HEADROOM, onArea, paintMarks, paintMeans, paintRows, paintTransients } from "./paint.js";
 import { color, lineColorName } from "./theme.js";
 
 const LEAST_DRAG_PIXELS = 4;
+const BAND_OPACITY = "2b"; // the last digits of a #rrggbbaa
 
 /**
  * @typedef {object} Gestures places run from 0 at the left edge to 1 at the right
@@ -75,7 +77,7 @@ export class Plot {
       {
         ...this.#size(),
         mode: 2, // each line has its own x
-        padding: [8, 10, 0, 0],
+        padding: [HEADROOM, 10, 0, 0],
         legend: { show: false },
         cursor: {
           x: false,
@@ -93,7 +95,8 @@ export class Plot {
           {},
           ...first.colors.map((index) => ({
             facets: [{ scale: "x" }, { scale: "y" }],
-            paths: uPlot.paths.linear?.(),
+            paths: linePaths,
+            fill: () => color(lineColorName(index)) + BAND_OPACITY,
             stroke: () => color(lineColorName(index)),
             width: 1.25,
             pxAlign: false,
@@ -152,6 +155,14 @@ export class Plot {
     if (move) this.gestures.zoom(move[0], move[1]);
     else if (event.key === "0") this.gestures.reset();
   }
+}
+
+/** @type {uPlot.Series.PathBuilder} */
+function linePaths(plot, index, first, last) {
+  const [xs, ys] = /** @type {[number[], (number | null)[]]} */ (/** @type {unknown} */ (plot.data[index]));
+  const outline = envelope(xs, ys, plot.bbox);
+  if (outline) return { stroke: outline, fill: outline };
+  return { ...uPlot.paths.linear?.()(plot, index, first, last), fill: null };
 }
 
 /**

@@ -37,8 +37,8 @@ export function readAt(scene, x, withTips) {
     const y = row === undefined ? null : line.y[row];
     if (row === undefined || y === null) return "–";
     if (i === 0) position = line.x[row];
-    const dot = { left: scene.x.place(line.x[row]), top: 1 - scene.y.place(y) };
-    if (Object.values(dot).every((part) => part >= 0 && part <= 1)) {
+    if (scene.x.contains(line.x[row]) && scene.y.contains(y)) {
+      const dot = { left: scene.x.place(line.x[row]), top: 1 - scene.y.place(y) };
       overlay.push(at(tinted(element("div", { class: "dot" }), scene.colors[i]), dot));
     }
     return formatNumber(y, scene.y.digits);

@@ -1,0 +1,306 @@
+"""simrec web, driven in Chromium while this process records through libsimrec."""
+
+import ctypes
+import functools
+import math
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
+
+PATIENCE = 60  # seconds
+MARKUP = "<img src=x onerror=alert(1)>\x1b[31m"
+MARKUP_SHOWN = "<img src=x onerror=alert(1)>\\x1b[31m"
+OFFLINE = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+
+
+class Producer:
+    def __init__(self, library, path):
+        self.library, self.run, self.streams = library, ctypes.c_void_p(), {}
+        assert library.simrec_open(path.encode(), None, ctypes.byref(self.run)) == 0
+
+    def call(self, name, *args):
+        assert getattr(self.library, f"simrec_{name}")(self.run, *args) == 0
+
+    def define(self, name, channels, units):
+        self.streams[name] = ctypes.c_void_p()
+        self.call("define", name.encode(), channels.encode(), units.encode(), ctypes.byref(self.streams[name]))
+
+    def append(self, name, *row):
+        values = (ctypes.c_double * len(row))(*row)
+        assert self.library.simrec_append(self.streams[name], values, ctypes.c_size_t(len(row))) == 0
+
+    def shed(self, steps, drag=1.5):
+        """Records a flow that settles into an oscillation, ten steps a second."""
+        self.define("residuals", "time,p,u", "s,,")
+        self.define("forces", "time,Cd,Cl", "s,kN,kN")
+        for step in steps:
+            t = step / 10
+            for inner in range(3):
+                self.append("residuals", t, 10.0 ** (-2 * inner - 1), 10.0 ** (-2 * inner - 2))
+            self.append("forces", t, drag + 9 * math.exp(-t / 2) + 0.01 * math.sin(4 * t), math.sin(2 * t))
+        self.call("sync")
+
+
+@pytest.fixture
+def produce(simrec_bin):
+    library = ctypes.CDLL(simrec_bin.parent.parent / "lib/libsimrec.so")
+    producers = []
+
+    def start(path):
+        producers.append(Producer(library, path))
+        return producers[-1]
+
+    yield start
+    for producer in producers:
+        library.simrec_close(producer.run)
+
+
+@pytest.fixture
+def serve(spawn, simrec_bin):
+    if not shutil.which("npm"):
+        pytest.skip("the dashboard is built only with npm")
+
+    def start(*args, **options):
+        server = spawn(simrec_bin, "web", *args, stdout=subprocess.PIPE, **options)
+        return server, server.stdout.readline().strip()
+
+    return start
+
+
+@pytest.fixture(scope="module")
+def browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in ["--headless", "--disable-gpu", "--disable-dev-shm-usage", "--window-size=1400,1100", *OFFLINE.split()]:
+        options.add_argument(flag)
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
+        yield driver
+
+
+class Page:
+    def __init__(self, browser, wait_until):
+        self.browser, self.wait_until = browser, functools.partial(wait_until, timeout=PATIENCE)
+
+    def texts(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].filter(e => e.checkVisibility())"
+        return self.browser.execute_script(script + ".map(e => e.textContent)", selector)
+
+    def wait(self, selector, wanted):
+        """Waits until the texts are the wanted list, or one of them has the wanted text."""
+
+        def holds():
+            texts = self.texts(selector)
+            return texts == wanted if isinstance(wanted, list) else any(wanted in text for text in texts)
+
+        try:
+            self.wait_until(holds)
+        except pytest.fail.Exception:
+            pytest.fail(f"{selector} has {self.texts(selector)}, not {wanted!r}; {self.browser.get_log('browser')}")
+
+    def find(self, selector):
+        return self.wait_until(lambda: self.browser.find_elements(By.CSS_SELECTOR, selector), selector)[0]
+
+    def point(self, title, place):
+        """Starts actions with the pointer at a fraction of a chart's width."""
+        area = self.find(f"{card(title)} .u-over")
+        return ActionChains(self.browser, 0).move_to_element_with_offset(area, (place - 0.5) * area.size["width"], 0)
+
+    def painted(self, title, color):
+        """Counts a chart's pixels that have a colour of the theme."""
+        script = """
+            const [canvas, name] = arguments;
+            const hex = getComputedStyle(canvas).getPropertyValue(name);
+            const wanted = [1, 3, 5].map(i => parseInt(hex.substr(i, 2), 16));
+            const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+            let count = 0;
+            for (let i = 0; i < data.length; i += 4) count += wanted.every((v, c) => Math.abs(data[i + c] - v) < 4);
+            return count;"""
+        return self.browser.execute_script(script, self.find(f"{card(title)} canvas"), f"--{color}")
+
+    def wait_painted(self, title, color):
+        self.wait_until(lambda: self.painted(title, color) > 5, f"{color} on {title}")
+
+    def wait_address(self, text):
+        self.wait_until(lambda: text in self.browser.current_url, f"{text} in the address")
+
+    def complaints(self):
+        return [entry["message"] for entry in self.browser.get_log("browser") if "willRead" not in entry["message"]]
+
+
+def card(title):
+    return f'.card:has([aria-label$="{title}"])'
+
+
+@pytest.fixture
+def page(browser, wait_until):
+    browser.get("about:blank")
+    browser.get_log("browser")
+    return Page(browser, wait_until)
+
+
+def test_a_live_run_from_nothing_to_its_end(page, serve, produce):
+    _, address = serve(".")
+    page.browser.get(address)
+    page.wait("#empty", "No runs yet")
+    solver = produce("run.h5")
+    page.wait("#empty", "No rows yet")
+
+    solver.shed(range(1000))
+    solver.call("checkpoint", ctypes.c_int64(1))
+    page.wait("#board h2", ["residuals", "forces/Cd", "forces/Cl"])
+    page.wait("#runs .state", ["running"])
+    page.wait(f"{card('Cd')} .unit", ["kN"])
+    page.wait(f"{card('residuals')} [aria-pressed=true]", ["log"])
+    page.wait("#headline .pill", ["periodic"])
+    page.wait(f"{card('Cd')} .means", "±")
+    page.wait_painted("Cd", "line-0")
+    page.wait_painted("Cd", "text")  # the mean
+
+    solver.append("forces", 100, 42.5, math.nan)
+    solver.append("residuals", 100, 0, math.inf)
+    page.wait("#board .value", ["0", "+Inf", "42.5", "NaN"])
+    page.wait_painted("Cl", "bad")
+
+    solver.call("rewind", ctypes.c_int64(1))
+    solver.append("forces", 100, 1.25, 0.5)
+    page.wait(f"{card('Cd')} .value", ["1.25"])
+    page.wait("#events .state", "restart")
+    page.wait_painted("Cd", "warn")
+
+    solver.call("close")
+    page.wait("#headline .state", ["finished"])
+    requested = page.browser.execute_script("return performance.getEntriesByType('resource').map(e => e.name)")
+    assert {urlsplit(url).netloc for url in requested} == {urlsplit(address).netloc}
+    assert page.complaints() == []
+
+
+def test_zoom_overlay_download_and_the_address_that_keeps_them(page, serve, produce, wait_until):
+    produce("a.h5").shed(range(1001))
+    produce("b.h5").shed(range(501), drag=2.5)
+    _, address = serve("a.h5", "b.h5")
+    page.browser.get(address + "#run=a.h5")
+    page.wait("#board .position", ["time (s)"] * 3)
+
+    page.point("Cd", 0.5).perform()
+    page.wait("#board .position", "time = ")
+    assert [float(text.split()[2]) for text in page.texts("#board .position")] == pytest.approx([50] * 3, abs=1)
+    assert page.texts(f"{card('residuals')} .value") == ["1e-5", "1e-6"]
+
+    width = page.find(f"{card('Cd')} .u-over").size["width"]
+    page.point("Cd", 0.2).click_and_hold().move_by_offset(width * 0.1, 0).release().perform()
+    page.wait_address("zoom=")
+    page.point("Cl", 0.5).perform()
+    wait_until(lambda: all(" = 25" in text or " = 24.9" in text for text in page.texts("#board .position")))
+
+    page.browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": os.getcwd()})
+    page.find(f"{card('Cl')} a[href*='from=']").click()
+    download = Path("a-forces-Cl.csv")
+    headings, *rows = wait_until(lambda: download.exists() and download.read_text()).splitlines()
+    assert headings == "time,Cl"
+    assert 95 < len(rows) < 105
+    assert all(float(cl) == math.sin(2 * float(t)) for t, cl in (row.split(",") for row in rows))
+
+    page.find("[aria-label='Overlay b.h5']").click()
+    page.wait(f"{card('Cd')} .legend .name", ["a.h5", "b.h5"])
+    page.find(f"{card('Cl')} [aria-label=Close]").click()
+    page.find(f"{card('Cd')} [title^=Log]").click()
+    Select(page.find("#theme")).select_by_value("dark")
+    page.wait_address("theme=dark")
+
+    kept = page.browser.current_url
+    page.browser.get("about:blank")
+    page.browser.get(kept)
+    page.wait("#board h2", ["residuals", "forces/Cd"])
+    page.wait("#board [aria-pressed=true]", ["log", "log"])
+    page.wait_painted("Cd", "line-1")
+    assert page.find("html").get_attribute("data-theme") == "dark"
+    page.wait("#unzoom", ["Reset zoom"])
+    page.point("Cd", 0.5).double_click().perform()
+    page.wait("#unzoom", [])
+    page.find(f"{card('Cd')} .plot").send_keys("+", Keys.ARROW_LEFT)
+    page.wait_address("zoom=12.5~62.5~time")
+    assert page.complaints() == []
+
+
+def test_names_and_events_stay_text_and_odd_values_draw(page, serve, produce):
+    solver = produce(f"{MARKUP}.h5")
+    solver.define(MARKUP, f"t,{MARKUP},vast,flat,never", f"s,{MARKUP},,,")
+    for t in range(11):
+        solver.append(MARKUP, t, t, (-1) ** t * 1.7e308, 0, math.nan)
+        if t == 5:
+            solver.call("event", f"</span><script>alert(2)</script>{MARKUP}".encode())
+    _, address = serve(".")
+    page.browser.get(address + "#channel=")
+    page.wait("#empty", "No channel is chosen")
+
+    page.find("#search").send_keys("v*st")
+    page.wait("#channels .channel", ["vast"])
+    page.find("#channels input").click()
+    page.wait_painted("vast", "line-0")
+    page.point("vast", 0.5).perform()
+    page.wait(".tip", MARKUP_SHOWN)
+
+    page.find("#search").send_keys(Keys.BACKSPACE * 4)
+    page.wait("#channels .channel", [MARKUP_SHOWN * 2, "vast", "flat", "never"])
+    for box in page.browser.find_elements(By.CSS_SELECTOR, "#channels input:not(:checked)"):
+        box.click()
+    page.wait_painted("flat", "line-0")
+    page.wait(f"{card('never')} .notice", "NaN or Inf")
+    page.find(f"{card('flat')} [title^=Log]").click()
+    page.wait(f"{card('flat')} .notice", "log axis")
+
+    for selector in ["#runs", "#headline h1", "#board h2", "#board .unit", "#board .legend", "#events"]:
+        page.wait(selector, MARKUP_SHOWN)
+    assert page.browser.find_elements(By.CSS_SELECTOR, "main img, ul img, body script") == []
+    assert page.complaints() == []
+
+
+def test_the_page_says_when_it_is_cut_off_and_comes_back(page, serve, produce):
+    solver = produce("run.h5")
+    solver.shed(range(10))
+    token = {"SIMREC_WEB_TOKEN": "sixteen+or/more=chars"}
+    server, address = serve("run.h5", env=token)
+    port = urlsplit(address).port
+    page.browser.get(address)
+    page.wait("#board h2", "Cd")
+
+    server.terminate()
+    assert server.wait() == 0
+    page.wait("#banner", "not being updated")
+    server, _ = serve("run.h5", "--port", port)
+    page.wait("#banner", "token")
+    server.terminate()
+    server.wait()
+
+    solver.append("forces", 1, 77, 0)
+    serve("run.h5", "--port", port, env=token)
+    page.wait(f"{card('Cd')} .value", ["77"])
+    page.wait("#banner", [])
+
+
+def test_it_listens_on_loopback_and_refuses_bad_arguments(simrec, serve):
+    _, address = serve(".")
+    parts = urlsplit(address)
+    assert parts.hostname == "127.0.0.1"
+    Path("notes.txt").write_text("hello")
+    for args, env, wanted in [
+        (["absent.h5"], {}, "absent.h5"),
+        (["notes.txt"], {}, "notes.txt"),
+        ([".", "--port", parts.port], {}, "choose another port"),
+        (["."], {"SIMREC_WEB_TOKEN": "short"}, "easy to guess"),
+    ]:
+        result = simrec("web", *args, env=env, check=False)
+        assert result.returncode == 1
+        assert wanted in result.stderr
