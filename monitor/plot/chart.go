@@ -36,9 +36,10 @@ func (d *chart) draw(withAxis, nameEvents bool) {
 	d.drawHeading()
 	d.drawShading()
 	d.drawGrid(withAxis)
-	for i, line := range d.Lines {
-		d.drawLine(line, lineColours[i%len(lineColours)])
+	if name := (label{"transient", smallSize, muted, false}); name.width()+2*gap < d.transientEnd()-c.Min.X {
+		name.draw(c, c.Min.X+gap, c.Min.Y+gap, draw.XLeft)
 	}
+	d.drawLines()
 	if d.HasMean() {
 		mean := []vg.Point{d.at(d.Summary.From, d.Summary.Mean), d.at(d.X.Max, d.Summary.Mean)}
 		c.StrokeLines(meanLine, c.ClipLinesXY(mean)...)
@@ -61,16 +62,25 @@ func (d *chart) drawHeading() {
 		c.StrokeLine2(draw.LineStyle{Color: colour, Width: 1.5}, x, y+2.5, x+swatch, y+2.5)
 		x -= edge - 2
 	}
+	statistics := d.Statistics(func(text string) bool { return label{text: text, size: smallSize}.width() <= room-swatch-edge })
 	switch {
 	case len(d.Channels) > 1:
 		for i, channel := range slices.Backward(d.Channels) {
 			entry(safetext.Terminal(channel.Label), (room-(c.Max.X-x))/vg.Length(i+1), lineColours[i%len(lineColours)])
 		}
 	case d.HasMean():
-		entry(d.Statistics(), room, meanLine.Color)
+		entry(statistics, room, meanLine.Color)
 	default:
-		label{d.Statistics(), smallSize, muted, false}.fit(room).draw(c, x, y, draw.XRight)
+		label{statistics, smallSize, muted, false}.fit(room).draw(c, x, y, draw.XRight)
 	}
+}
+
+// transientEnd is the frame's left edge, or left of it, if no transient is in view.
+func (d *chart) transientEnd() vg.Length {
+	if !d.HasTransient() {
+		return d.canvas.Min.X
+	}
+	return min(d.at(d.Summary.From, d.Summary.Mean).X, d.canvas.Max.X)
 }
 
 // drawShading fills the transient and the band of the mean.
@@ -83,11 +93,8 @@ func (d *chart) drawShading() {
 		corners := []vg.Point{from, {X: to.X, Y: from.Y}, to, {X: from.X, Y: to.Y}}
 		c.FillPolygon(colour, c.ClipPolygonXY(corners))
 	}
-	if end := min(d.at(s.From, s.Mean).X, c.Max.X); d.HasTransient() && end > c.Min.X {
+	if end := d.transientEnd(); end > c.Min.X {
 		fill(startFill, c.Min, vg.Point{X: end, Y: c.Max.Y})
-		if name := (label{"transient", smallSize, muted, false}); name.width()+2*gap < end-c.Min.X {
-			name.draw(c, c.Min.X+gap, c.Min.Y+gap, draw.XLeft)
-		}
 	}
 	if s.From < d.X.Max && s.U95 > 0 {
 		fill(bandFill, d.at(s.From, s.Mean-s.U95), d.at(d.X.Max, s.Mean+s.U95))
@@ -117,6 +124,38 @@ func (d *chart) drawGrid(withAxis bool) {
 	}
 }
 
+func (d *chart) drawLines() {
+	const columnWidth = 2.5
+	strokes := make([][]series.Line, len(d.Lines))
+	for i, line := range d.Lines {
+		strokes[i] = []series.Line{line}
+		if low, high, ok := d.Envelope(line, int(d.canvas.Size().X/columnWidth)); ok {
+			strokes[i] = []series.Line{low, high}
+			d.fillBetween(low, high, lineColours[i%len(lineColours)])
+		}
+	}
+	for i, line := range d.Lines {
+		for _, stroke := range strokes[i] {
+			d.drawLine(stroke, lineColours[i%len(lineColours)])
+		}
+		d.drawCrosses(line.Bad)
+	}
+}
+
+func (d *chart) fillBetween(low, high series.Line, colour color.NRGBA) {
+	colour.A = 0x24
+	var above, below []vg.Point
+	for i := range len(low.X) + 1 {
+		if i < len(low.X) && !math.IsNaN(low.Y[i]) {
+			above, below = append(above, d.at(high.X[i], high.Y[i])), append(below, d.at(low.X[i], low.Y[i]))
+		} else if len(above) > 0 {
+			slices.Reverse(below)
+			d.canvas.FillPolygon(colour, d.canvas.ClipPolygonXY(append(above, below...)))
+			above, below = nil, nil
+		}
+	}
+}
+
 func (d *chart) drawLine(line series.Line, colour color.Color) {
 	const fewRows = 60
 	c := d.canvas
@@ -142,8 +181,13 @@ func (d *chart) drawLine(line series.Line, colour color.Color) {
 		}
 	}
 	flush()
+}
+
+// drawCrosses marks rows that are NaN or Inf along the top.
+func (d *chart) drawCrosses(xs []float64) {
+	c := d.canvas
 	last := vg.Length(math.Inf(-1))
-	for _, x := range line.Bad {
+	for _, x := range xs {
 		if p := (vg.Point{X: d.at(x, 1).X, Y: c.Max.Y - gap}); p.X-last > gap {
 			c.DrawGlyph(draw.GlyphStyle{Color: alarm, Radius: 2.2, Shape: draw.CrossGlyph{}}, p)
 			last = p.X

@@ -2,7 +2,10 @@ package plot
 
 import (
 	"bytes"
+	"fmt"
+	"image/color"
 	"io"
+	"strings"
 
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
@@ -17,25 +20,43 @@ var formats = map[string]func(width, height vg.Length) vg.CanvasWriterTo{
 	".png": func(w, h vg.Length) vg.CanvasWriterTo {
 		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(w, h), vgimg.UseDPI(dpi))}
 	},
-	".svg": func(w, h vg.Length) vg.CanvasWriterTo { return svgCanvas{vgsvg.New(w, h)} },
+	".svg": func(w, h vg.Length) vg.CanvasWriterTo { return &svgCanvas{Canvas: vgsvg.New(w, h)} },
 	".pdf": func(w, h vg.Length) vg.CanvasWriterTo { return pdfCanvas{vgpdf.New(w, h)} },
 }
 
-// svgCanvas names fonts of the same widths, for viewers that lack ours.
-type svgCanvas struct{ *vgsvg.Canvas }
+// svgCanvas keeps the layout in viewers that lack our font: it names others
+// and gives each text its width.
+type svgCanvas struct {
+	*vgsvg.Canvas
+	widths []vg.Length
+}
 
-func (c svgCanvas) WriteTo(w io.Writer) (int64, error) {
+func (c *svgCanvas) FillString(face font.Face, at vg.Point, text string) {
+	c.widths = append(c.widths, face.Width(text))
+	c.Canvas.FillString(face, at, text)
+}
+
+func (c *svgCanvas) WriteTo(w io.Writer) (int64, error) {
 	var svg bytes.Buffer
 	if _, err := c.Canvas.WriteTo(&svg); err != nil {
 		return 0, err
 	}
 	const family = `"font-family:Liberation Sans`
-	n, err := w.Write(bytes.ReplaceAll(svg.Bytes(), []byte(family), []byte(family+",Arial,Helvetica,sans-serif")))
+	parts := strings.Split(strings.ReplaceAll(svg.String(), family, family+",Arial,Helvetica,sans-serif"), "<text ")
+	for i, width := range c.widths {
+		parts[i+1] = fmt.Sprintf(`textLength="%.2f" lengthAdjust="spacingAndGlyphs" %s`, width, parts[i+1])
+	}
+	n, err := io.WriteString(w, strings.Join(parts, "<text "))
 	return int64(n), err
 }
 
 // pdfCanvas draws text as outlines: vgpdf garbles all but ASCII, such as ± and α.
 type pdfCanvas struct{ *vgpdf.Canvas }
+
+// SetColor undoes the multiplication by alpha, which vgpdf takes for a darker colour.
+func (c pdfCanvas) SetColor(colour color.Color) {
+	c.Canvas.SetColor(color.RGBA(color.NRGBAModel.Convert(colour).(color.NRGBA)))
+}
 
 func (c pdfCanvas) FillString(face font.Face, at vg.Point, text string) {
 	em := fixed.Int26_6(face.Face.UnitsPerEm())

@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-func rgb(hex uint32) color.Color {
+func rgb(hex uint32) color.NRGBA {
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 0xff}
 }
 
@@ -28,7 +28,7 @@ var (
 	alarm     = rgb(0xcf222e)
 
 	// Mostly Okabe and Ito's colours, which colour-blind readers tell apart.
-	lineColours = []color.Color{
+	lineColours = []color.NRGBA{
 		rgb(0x0072b2), rgb(0xe69f00), rgb(0x009e73), rgb(0xcc79a7),
 		rgb(0x56b4e9), rgb(0xd55e00), rgb(0x333333), rgb(0x999933),
 	}

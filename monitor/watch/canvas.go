@@ -2,6 +2,7 @@ package watch
 
 import (
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -18,6 +19,7 @@ type cell struct {
 	dots   rune
 	symbol rune // shown where there are no dots
 	style  style
+	layers int // that have dots here
 }
 
 // canvas is a block of characters that lines are drawn on. Positions run from
@@ -72,6 +74,44 @@ func (c *canvas) line(x0, y0, x1, y1 float64, s style) {
 func (c *canvas) behind(column, row int, symbol rune, s style) {
 	if cell := c.at(column, row); cell.dots == 0 {
 		cell.symbol, cell.style = symbol, s
+	}
+}
+
+// rule draws a piece of a level line. It hides dots only of a line that goes on above and below.
+func (c *canvas) rule(column, row int, s style) {
+	cell := c.at(column, row)
+	if c.dotted(max(column-1, 0), min(column+2, c.width), row-1) && c.dotted(max(column-1, 0), min(column+2, c.width), row+1) {
+		cell.dots = 0
+	}
+	cell.symbol, cell.style = '─', s
+}
+
+func (c *canvas) dotted(from, to, row int) bool {
+	return row >= 0 && row < c.height &&
+		slices.ContainsFunc(c.cells[row*c.width:][from:to], func(c cell) bool { return c.dots != 0 })
+}
+
+// write puts a faint word of ASCII where it fits whole between the dots.
+func (c *canvas) write(column, row int, word string) {
+	if column < 0 || column+len(word) > c.width || c.dotted(column, column+len(word), row) {
+		return
+	}
+	for i, r := range word {
+		*c.at(column+i, row) = cell{symbol: r, style: faint}
+	}
+}
+
+// merge adds another canvas's dots. A character has one colour, so lines that
+// share a stretch take turns along it.
+func (c *canvas) merge(layer *canvas) {
+	const turn = 3
+	for i, added := range layer.cells {
+		if cell := &c.cells[i]; added.dots != 0 {
+			cell.dots |= added.dots
+			if cell.layers++; i%c.width/turn%cell.layers == cell.layers-1 {
+				cell.style = added.style
+			}
+		}
 	}
 }
 

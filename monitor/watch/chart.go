@@ -4,6 +4,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"simrec/internal/safetext"
 	"simrec/monitor/internal/scene"
 	"simrec/monitor/internal/series"
@@ -68,11 +70,13 @@ func heading(c *scene.Chart, selected bool, width int) string {
 		title += faint.paint(" log")
 	}
 	if len(c.Channels) == 1 {
-		statistics := faint.paint(c.Statistics())
+		title += " " + lineStyles[0].paint(scene.Number(c.Lines[0].Last, 7))
+		s := faint
 		if c.HasMean() {
-			statistics = meanStyle.paint(c.Statistics())
+			s = meanStyle
 		}
-		return spread(width-1, title+" "+lineStyles[0].paint(scene.Number(c.Lines[0].Last, 7)), statistics)
+		fits := func(text string) bool { return ansi.StringWidth(title+text)+3 <= width }
+		return spread(width-1, title, s.paint(c.Statistics(fits)))
 	}
 	for i, channel := range c.Channels {
 		name := lineStyles[i%len(lineStyles)].paint(safetext.Terminal(channel.Label))
@@ -84,7 +88,14 @@ func heading(c *scene.Chart, selected bool, width int) string {
 func drawChart(c *scene.Chart, width, height int) *canvas {
 	area := newCanvas(width, height)
 	for i, line := range c.Lines {
-		drawLine(area, c, line, lineStyles[i%len(lineStyles)])
+		layer, s := newCanvas(width, height), lineStyles[i%len(lineStyles)]
+		if low, high, ok := c.Envelope(line, width*2/3); ok {
+			drawLine(layer, c, low, s)
+			drawLine(layer, c, high, s)
+		} else {
+			drawLine(layer, c, line, s)
+		}
+		area.merge(layer)
 	}
 	if c.HasMean() {
 		drawMean(area, c)
@@ -105,11 +116,7 @@ func drawChart(c *scene.Chart, width, height int) *canvas {
 			*area.at(area.column(across), 0) = cell{symbol: '×', style: red}
 		}
 	}
-	if remark := c.Remark(); len(remark) <= width {
-		for i, r := range remark {
-			area.behind((width-len(remark))/2+i, height/2, r, faint)
-		}
-	}
+	area.write((width-len(c.Remark()))/2, height/2, c.Remark())
 	return area
 }
 
@@ -140,6 +147,8 @@ func drawMean(area *canvas, c *scene.Chart) {
 			area.cells[i].style = faint
 		}
 	}
+	const name = "transient "
+	area.write(end-len(name), area.height-1, name)
 	if start > 1 {
 		return
 	}
@@ -147,9 +156,7 @@ func drawMean(area *canvas, c *scene.Chart) {
 	_, high := c.Place(s.From, s.Mean+s.U95)
 	for column := area.column(start); column < area.width; column++ {
 		if mean >= 0 && mean <= 1 {
-			// Where the line passes through, its dots stay and take the colour.
-			cell := area.at(column, area.row(mean))
-			cell.symbol, cell.style = '─', meanStyle
+			area.rule(column, area.row(mean), meanStyle)
 		}
 		for _, edge := range []float64{low, high} {
 			if edge >= 0 && edge <= 1 && area.row(edge) != area.row(mean) && (high-low)*float64(area.height) > 1 {

@@ -177,5 +177,5 @@ func (m *model) footer() string {
 		key, action, _ := strings.Cut(entry, " ")
 		line += " " + key + " " + faint.paint(action) + " "
 	}
-	return spread(m.width, line, yellow.paint(strings.Join(notes, ", ")))
+	return spread(m.width-1, line, yellow.paint(strings.Join(notes, ", ")))
 }

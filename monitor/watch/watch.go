@@ -21,8 +21,6 @@ import (
 const (
 	refreshEvery = 200 * time.Millisecond
 	analyseEvery = time.Second
-	// framesPerSecond is easy on a slow link and on a shared node.
-	framesPerSecond = 30
 )
 
 // Run shows the run at path until the user quits, and waits for it if it does
@@ -37,7 +35,7 @@ func Run(path string, patterns []string) error {
 		return err
 	}
 	defer m.source.close()
-	_, err := tea.NewProgram(m, tea.WithFPS(framesPerSecond)).Run()
+	_, err := tea.NewProgram(m).Run()
 	if errors.Is(err, tea.ErrInterrupted) {
 		return nil
 	}

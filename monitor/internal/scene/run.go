@@ -212,7 +212,14 @@ func (r *Run) draw(c *Chart, request Request) error {
 	}
 	first := c.Channels[0]
 	measured := first.Role == series.Force || first.Role == series.Other
-	c.Y = series.YRange(c.Lines, c.X, c.Log, measured && !request.FullRange && c.X.Min <= c.Extent.Min)
+	skipStart := !request.FullRange && c.X.Min <= c.Extent.Min
+	c.Y = series.YRange(c.Lines, c.X, c.Log, skipStart && measured)
+	if first.Role == series.Residual && skipStart {
+		// The height that a residual fell from matters; a first value of round-off does not.
+		if low := series.YRange(c.Lines, c.X, c.Log, true).Min; c.Y.Fraction(low, c.Log) > 0.2 {
+			c.Y.Min = low
+		}
+	}
 	if measured && !request.Quick {
 		summary, err := r.tracker.Summary(first.Stream, first.Index)
 		if err != nil {

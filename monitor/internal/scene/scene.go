@@ -5,6 +5,7 @@ package scene
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"simrec/internal/safetext"
 	"simrec/monitor"
@@ -80,13 +81,18 @@ func (c *Chart) HasMean() bool { return c.Summary != nil && c.Summary.Note == ""
 // HasTransient reports whether a start-up transient was found to end.
 func (c *Chart) HasTransient() bool { return c.HasMean() && c.Summary.FromRow > 0 }
 
-// Statistics returns the mean with its uncertainty, or why there is none.
-func (c *Chart) Statistics() string {
+// Statistics returns the mean with its uncertainty, or why there is none. It
+// leaves out later figures, such as the amplitude, until the text fits.
+func (c *Chart) Statistics(fits func(string) bool) string {
 	switch {
 	case c.Summary == nil:
 		return ""
 	case c.HasMean():
-		return "mean " + c.Summary.String()
+		text := "mean " + c.Summary.String()
+		for !fits(text) && strings.Contains(text, ",") {
+			text = text[:strings.LastIndex(text, ",")]
+		}
+		return text
 	default:
 		return c.Summary.Note
 	}

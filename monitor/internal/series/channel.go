@@ -35,7 +35,7 @@ func lazily(pattern string) func(string) bool {
 
 var (
 	isBookkeeping = lazily(word(`iters?|iterations?|steps?|timestep|time|walltime|wall_clock|cputime|cycles?|`+
-		`dt|deltat|cfl|courant|converged|solver`) + `|^(t|it|n|ref_?force)$|linsol|_final$`)
+		`dt|deltat|cfl|courant|converged|solver`) + `|^((?-i:t|n)|it|ref_?force)$|linsol|_final$`)
 	isLog10Residual = lazily(`^(rms|max|bgs|rel_?rms|avg)\[|^res_(flow|turb|adjflow|adjturb|heat)\[`)
 	isResidual      = lazily(word(`res|resid|continuity`) + `|residual|_initial$`)
 	inResidualGroup = lazily(word(`res|resid`) + `|residual`)

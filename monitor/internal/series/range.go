@@ -33,7 +33,8 @@ func (r Range) Span() float64 { return r.Max - r.Min }
 
 // Fraction returns where v lies, from 0 at Min to 1 at Max.
 func (r Range) Fraction(v float64, log bool) float64 {
-	if log {
+	// Logarithms lose the digits that tell the ends of a very narrow range apart.
+	if log && r.Span() > r.Min*1e-6 {
 		r, v = r.log10(), math.Log10(v)
 	}
 	return (v/2 - r.Min/2) / (r.Max/2 - r.Min/2)
@@ -103,8 +104,8 @@ func YRange(lines []Line, over Range, log, skipStart bool) Range {
 	all = all.Drawable()
 	all = all.widen(all.Span() * margin)
 	if log {
-		limit := math.Log10(largest)
-		return Range{math.Pow(10, min(max(all.Min, -limit), limit-1)), math.Pow(10, max(min(all.Max, limit), 1-limit))}
+		const limit = 290 // decades
+		return Range{math.Pow(10, min(max(all.Min, -limit), limit-1)), math.Pow(10, max(min(all.Max, limit), 1-limit))}.Drawable()
 	}
 	return all
 }
