@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"simrec/internal/catalog"
+	"simrec/internal/disk"
 	"simrec/internal/journal"
 	"simrec/internal/owner"
 	"simrec/internal/runfile"
@@ -18,10 +19,12 @@ import (
 )
 
 const (
-	// A journal that outgrows both the file and this is published, whatever the pace.
+	// A journal that outgrows both the file and longJournal is published whatever the
+	// pace, though not within a short burst, which the copying would only slow.
 	longJournal = 256 << 20
+	shortBurst  = 10 * time.Second
 	// stride is how much of the journal is applied between two looks at the clock.
-	stride = 32 << 20
+	stride = 16 << 20
 )
 
 // publisher follows a run's journal into the working file, and publishes that.
@@ -156,13 +159,13 @@ func (p *publisher) untilDue() time.Duration {
 	if info, err := os.Stat(p.working()); err == nil {
 		size = info.Size()
 	}
-	if p.catalog.Position-p.published.Load() > max(size, longJournal) {
-		return 0
-	}
 	recording := p.catalog.Config.Recording
 	interval := recording.PublishInterval
 	if p.shown == (outline{p.catalog.State, p.catalog.Cuts}) {
 		interval = max(interval, time.Duration(float64(size)/float64(recording.PublishRate)*float64(time.Second)))
+	}
+	if p.catalog.Position-p.published.Load() > max(size, longJournal) {
+		interval = min(interval, shortBurst)
 	}
 	return interval - time.Since(p.lastTime)
 }
@@ -190,6 +193,9 @@ func (p *publisher) applyStride(target int64) error {
 		p.changed = true
 		return p.file.Err()
 	})
+	if end/stride != c.Position/stride {
+		disk.StartWriting(p.working())
+	}
 	c.Position = end
 	p.applied.Store(end)
 	switch {

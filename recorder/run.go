@@ -229,6 +229,9 @@ func (r *run) checkLease() bool {
 	}
 	r.log.Error("lost the run", "error", err)
 	r.store.abandon()
+	for _, s := range r.sessions {
+		s.waiting = nil // it asks again, and is told to say hello
+	}
 	r.leaveStore(describe(r.path, err))
 	return false
 }
@@ -284,14 +287,17 @@ func (r *run) shutDown() {
 // finish completes the file of a run that has no producers left.
 func (r *run) finish() {
 	if r.syncing != nil {
-		if r.endSync(<-r.synced); r.store == nil {
-			return
-		}
+		r.endSync(<-r.synced)
+	}
+	if r.store == nil || !r.checkLease() {
+		return
 	}
 	r.stops.close()
 	wasRunning := r.store.isRunning()
 	err := describe(r.path, r.store.finish())
-	if err != nil {
+	if err != nil && !r.checkLease() {
+		return
+	} else if err != nil {
 		r.log.Error("left incomplete", "error", err)
 	} else if wasRunning {
 		r.log.Info("completed", "state", r.store.catalog.Outcome())

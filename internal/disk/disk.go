@@ -113,6 +113,14 @@ func writeNew(path string, fill func(*File) error) error {
 // SyncFile syncs a file that was written by other means.
 func SyncFile(path string) error { return syncPath("sync", path) }
 
+// StartWriting has the kernel begin on a file's dirty pages, so that a later sync finds little left.
+func StartWriting(path string) {
+	if file, err := os.Open(path); err == nil {
+		_ = unix.SyncFileRange(int(file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE)
+		_ = file.Close()
+	}
+}
+
 // SyncDir makes the names in a folder last.
 func SyncDir(path string) error {
 	err := syncPath("syncdir", path)
