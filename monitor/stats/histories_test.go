@@ -67,7 +67,7 @@ var steadySU2 = []string{"Time_Iter", "Inner_Iter", "rms[P]", "rms[U]", "rms[V]"
 
 func TestSU2Steady(t *testing.T) {
 	l := start(t)
-	readHistory(t, "su2_steady/history.csv", steadySU2...).replay(l, 2, func(row []float64, s stats.Status) {
+	readHistory(t, "su2_steady/history.csv", steadySU2...).replay(l, 4, func(row []float64, s stats.Status) {
 		if s.Verdict == stats.Diverging || s.Verdict == stats.Stalled || s.Verdict == stats.Periodic || s.Verdict == stats.Converged && row[1] < 87 {
 			t.Errorf("iteration %v: %+v", row[1], s)
 		}
@@ -88,7 +88,7 @@ func TestSU2Diverging(t *testing.T) {
 func TestSU2Shedding(t *testing.T) {
 	l := start(t)
 	h := readHistory(t, "su2_shedding/history.csv.gz", "Time_Iter", "Cur_Time", "CD", "CL", "CMz", "rms[P]", "rms[V]")
-	h.replay(l, 701, func(row []float64, s stats.Status) {
+	h.replay(l, 1501, func(row []float64, s stats.Status) {
 		periodic := s.Verdict == stats.Periodic
 		if row[1] < 150 && periodic || row[1] > 250 && !periodic || s.Verdict == stats.Diverging || s.Verdict == stats.Converged {
 			t.Errorf("time %v: %+v", row[1], s)

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	mostRules       = 64
+	mostRules       = 256
 	mostRuleBytes   = 2048
 	mostCauchySteps = 100_000
 	grammar         = "write CHANNEL < LEVEL, CHANNEL > LEVEL, drop(CHANNEL) > DECADES, cauchy(CHANNEL, STEPS) < CHANGE, " +

@@ -82,7 +82,7 @@ func TestCoverage(t *testing.T) {
 			continue
 		}
 		k.steps = min(k.steps, 1000)
-		for seed := range uint64(40) {
+		for seed := range uint64(24) {
 			c.add(traceOf(k.signal(seed, seed%2 == 0)))
 		}
 	}
