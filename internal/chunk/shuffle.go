@@ -56,15 +56,8 @@ func Transpose(columns [][]byte, rows []byte, stride, size int) {
 	for first := 0; first < total; first += tileRows {
 		count := min(tileRows, total-first)
 		tile := rows[first*stride:]
-		doneColumns, doneRows := transposeVector(columns, first, tile, count, stride, size)
-		for c, column := range columns {
-			from := 0
-			if c < doneColumns {
-				from = doneRows
-			}
-			if from < count {
-				gather(column[(first+from)*size:(first+count)*size], tile[from*stride+c*size:], stride, size)
-			}
+		for c := transposeVector(columns, first, tile, count, stride, size); c < len(columns); c++ {
+			gather(columns[c][first*size:(first+count)*size], tile[c*size:], stride, size)
 		}
 	}
 }

@@ -62,26 +62,34 @@ func permute(by4, by8 func(to, from *byte, planeBytes, steps int), to, from []by
 	return steps * vectorBytes
 }
 
-// transposeVector moves squares of four by four values from count rows to the
-// columns, from their value number first on, and returns how far it got.
-func transposeVector(columns [][]byte, first int, rows []byte, count, stride, size int) (doneColumns, doneRows int) {
-	doneColumns, doneRows = len(columns)&^3, count&^3
-	if !useAVX2 || doneRows == 0 {
-		return 0, 0
+// transposeVector moves count rows to the leading columns, from their value
+// number first on, in squares of four by four. It returns how many columns.
+func transposeVector(columns [][]byte, first int, rows []byte, count, stride, size int) int {
+	if !useAVX2 || count < 4 {
+		return 0
 	}
-	rows = rows[:(doneRows-1)*stride+doneColumns*size]
-	for c := 0; c < doneColumns; c += 4 {
-		var to [4]*byte
-		for i := range to {
-			to[i] = &columns[c+i][first*size : (first+doneRows)*size][0]
-		}
-		if size == 8 {
-			transpose8(&to, &rows[c*size], stride, doneRows/4)
-		} else {
-			transpose4(&to, &rows[c*size], stride, doneRows/4)
+	done := len(columns) &^ 3
+	rows = rows[:(count-1)*stride+done*size]
+	for c := 0; c < done; c += 4 {
+		group := (*[4][]byte)(columns[c:])
+		transposeSquares(group, first, rows[c*size:], count/4, stride, size)
+		if last := count - 4; last%4 != 0 { // a square that overlaps the one before
+			transposeSquares(group, first+last, rows[last*stride+c*size:], 1, stride, size)
 		}
 	}
-	return doneColumns, doneRows
+	return done
+}
+
+func transposeSquares(columns *[4][]byte, first int, rows []byte, squares, stride, size int) {
+	var to [4]*byte
+	for i := range to {
+		to[i] = &columns[i][first*size : (first+4*squares)*size][0]
+	}
+	if size == 8 {
+		transpose8(&to, &rows[0], stride, squares)
+	} else {
+		transpose4(&to, &rows[0], stride, squares)
+	}
 }
 
 // checksum is Adler-32.

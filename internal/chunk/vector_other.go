@@ -10,6 +10,6 @@ func shuffleVector(_, _ []byte, _ int) int { return 0 }
 
 func unshuffleVector(_, _ []byte, _ int) int { return 0 }
 
-func transposeVector(_ [][]byte, _ int, _ []byte, _, _, _ int) (int, int) { return 0, 0 }
+func transposeVector(_ [][]byte, _ int, _ []byte, _, _, _ int) int { return 0 }
 
 func checksum(b []byte) uint32 { return adler32.Checksum(b) }
