@@ -7,12 +7,12 @@
 /* Taking the lock waits for earlier stores, so they must not miss the cache. */
 enum { PREFETCH_AHEAD = 1024 };
 
-static inline uint64_t record_size(const struct record *record)
+ALWAYS_INLINE uint64_t record_size(const struct record *record)
 {
     return 8 + ((record->first.size + record->rest.size + 7) & ~(uint64_t)7);
 }
 
-static inline uint64_t record_header(const struct record *record)
+ALWAYS_INLINE uint64_t record_header(const struct record *record)
 {
     return (record->first.size + record->rest.size) | (uint64_t)record->kind << 24 | (uint64_t)record->id << 32 |
            (uint64_t)record->types << 56;
@@ -36,7 +36,9 @@ ALWAYS_INLINE int write_and_unlock(simrec_run *run, struct record record)
     struct ring *ring = &run->ring;
     uint64_t size = record_size(&record), header = record_header(&record), mask = ring->capacity - 1;
     if (UNLIKELY(ring->head + size >= ring->fence)) {
-        struct record copy = record; /* so that the common case keeps it in registers */
+        /* Field by field, or the common case too would build the record in memory. */
+        struct record copy = {record.kind, record.id, record.types, {record.first.data, record.first.size},
+                              {record.rest.data, record.rest.size}, record.rows};
         return srec_write_slowly(run, &copy);
     }
     char *at = ring->records + (ring->head & mask);

@@ -71,10 +71,17 @@ int simrec_append_at(simrec_stream *stream, simrec_type axis_type, const void *a
         return srec_fail_null("axis");
     struct record record = rows_record(stream->id, type, values, n, 1);
     record.types = (uint8_t)(axis_type | type << 4);
-    record.first = (struct bytes){axis, size_of(axis_type)};
     simrec_run *run = stream->run;
     int code = enter(run, &run->writing);
-    return code ? code : write_and_unlock(run, record);
+    if (code)
+        return code;
+    /* With a constant size the axis is copied without a call. */
+    if (size_of(axis_type) == 8) {
+        record.first = (struct bytes){axis, 8};
+        return write_and_unlock(run, record);
+    }
+    record.first = (struct bytes){axis, 4};
+    return write_and_unlock(run, record);
 }
 
 int simrec_append_rows(simrec_stream *stream, simrec_type type, const void *values, size_t n, size_t rows,

@@ -28,7 +28,6 @@ module simrec
     SIMREC_ERR_FORKED = 18, SIMREC_ERR_MEMORY = 19, SIMREC_ERR_MALFORMED = 20
 
   integer(c_int), parameter :: TYPE_UNKNOWN = 0, TYPE_F64 = 1, TYPE_F32 = 2, TYPE_I64 = 3, TYPE_I32 = 4, TYPE_TEXT = 5
-  integer, parameter :: PATH_BUFFER = 2048
 
   !> What the two kinds of handle share.
   type :: handle
@@ -240,7 +239,7 @@ contains
       stat = code
     else if (code /= SIMREC_OK) then
       if (.not. h%failed) call c_warn()
-    else if (all(c_status(h%run) /= [SIMREC_OK, SIMREC_ERR_HANDLE])) then
+    else if (c_status(h%run) > SIMREC_ERR_HANDLE) then ! a run that has just closed has not failed
       call c_warn()
     end if
   end subroutine

@@ -2,7 +2,7 @@
 
 recursive subroutine row_f64(self, values, stat)
   class(simrec_stream), intent(in) :: self
-  real(f64), intent(in) :: values(:)
+  real(f64), intent(in), contiguous :: values(:)
   integer, intent(out), optional :: stat
   if (skipped(self%h, stat)) return
   call report(self%h, c_append(self%h%stream, values, size(values, kind=c_size_t)), stat)
@@ -10,7 +10,7 @@ end subroutine
 
 recursive subroutine row_f32(self, values, stat)
   class(simrec_stream), intent(in) :: self
-  real(f32), intent(in) :: values(:)
+  real(f32), intent(in), contiguous :: values(:)
   integer, intent(out), optional :: stat
   if (skipped(self%h, stat)) return
   call report(self%h, c_append_f32(self%h%stream, values, size(values, kind=c_size_t)), stat)
@@ -18,7 +18,7 @@ end subroutine
 
 recursive subroutine row_i64(self, values, stat)
   class(simrec_stream), intent(in) :: self
-  integer(i64), intent(in) :: values(:)
+  integer(i64), intent(in), contiguous :: values(:)
   integer, intent(out), optional :: stat
   if (skipped(self%h, stat)) return
   call report(self%h, c_append_i64(self%h%stream, values, size(values, kind=c_size_t)), stat)
@@ -26,7 +26,7 @@ end subroutine
 
 recursive subroutine row_i32(self, values, stat)
   class(simrec_stream), intent(in) :: self
-  integer(i32), intent(in) :: values(:)
+  integer(i32), intent(in), contiguous :: values(:)
   integer, intent(out), optional :: stat
   if (skipped(self%h, stat)) return
   call report(self%h, c_append_i32(self%h%stream, values, size(values, kind=c_size_t)), stat)
@@ -75,7 +75,7 @@ end subroutine
 recursive subroutine at_f64(self, axis, values, stat)
   class(simrec_stream), intent(in) :: self
   class(*), intent(in) :: axis
-  real(f64), intent(in) :: values(:)
+  real(f64), intent(in), contiguous :: values(:)
   integer, intent(out), optional :: stat
   call append_at(self%h, axis, TYPE_F64, values, size(values, kind=c_size_t), stat)
 end subroutine
@@ -83,7 +83,7 @@ end subroutine
 recursive subroutine at_f32(self, axis, values, stat)
   class(simrec_stream), intent(in) :: self
   class(*), intent(in) :: axis
-  real(f32), intent(in) :: values(:)
+  real(f32), intent(in), contiguous :: values(:)
   integer, intent(out), optional :: stat
   call append_at(self%h, axis, TYPE_F32, values, size(values, kind=c_size_t), stat)
 end subroutine
@@ -91,7 +91,7 @@ end subroutine
 recursive subroutine at_i64(self, axis, values, stat)
   class(simrec_stream), intent(in) :: self
   class(*), intent(in) :: axis
-  integer(i64), intent(in) :: values(:)
+  integer(i64), intent(in), contiguous :: values(:)
   integer, intent(out), optional :: stat
   call append_at(self%h, axis, TYPE_I64, values, size(values, kind=c_size_t), stat)
 end subroutine
@@ -99,7 +99,7 @@ end subroutine
 recursive subroutine at_i32(self, axis, values, stat)
   class(simrec_stream), intent(in) :: self
   class(*), intent(in) :: axis
-  integer(i32), intent(in) :: values(:)
+  integer(i32), intent(in), contiguous :: values(:)
   integer, intent(out), optional :: stat
   call append_at(self%h, axis, TYPE_I32, values, size(values, kind=c_size_t), stat)
 end subroutine
@@ -155,7 +155,7 @@ recursive subroutine put_f64(self, path, value, stat)
   character(*), intent(in) :: path
   real(f64), intent(in) :: value
   integer, intent(out), optional :: stat
-  character(PATH_BUFFER, c_char) :: buffer
+  character(len(path) + 1, c_char) :: buffer
   if (skipped(self%h, stat)) return
   call copy_path(path, buffer)
   call report(self%h, c_put(self%h%run, buffer, value), stat)
@@ -166,7 +166,7 @@ recursive subroutine put_f32(self, path, value, stat)
   character(*), intent(in) :: path
   real(f32), intent(in) :: value
   integer, intent(out), optional :: stat
-  character(PATH_BUFFER, c_char) :: buffer
+  character(len(path) + 1, c_char) :: buffer
   if (skipped(self%h, stat)) return
   call copy_path(path, buffer)
   call report(self%h, c_put_f32(self%h%run, buffer, value), stat)
@@ -177,7 +177,7 @@ recursive subroutine put_i64(self, path, value, stat)
   character(*), intent(in) :: path
   integer(i64), intent(in) :: value
   integer, intent(out), optional :: stat
-  character(PATH_BUFFER, c_char) :: buffer
+  character(len(path) + 1, c_char) :: buffer
   if (skipped(self%h, stat)) return
   call copy_path(path, buffer)
   call report(self%h, c_put_i64(self%h%run, buffer, value), stat)
@@ -188,18 +188,18 @@ recursive subroutine put_i32(self, path, value, stat)
   character(*), intent(in) :: path
   integer(i32), intent(in) :: value
   integer, intent(out), optional :: stat
-  character(PATH_BUFFER, c_char) :: buffer
+  character(len(path) + 1, c_char) :: buffer
   if (skipped(self%h, stat)) return
   call copy_path(path, buffer)
   call report(self%h, c_put_i32(self%h%run, buffer, value), stat)
 end subroutine
 
-!> trim(path)//nul without the two allocations. A path that is cut here is still too long to be accepted.
+!> trim(path)//nul without the two allocations.
 recursive subroutine copy_path(path, buffer)
   character(*), intent(in) :: path
-  character(PATH_BUFFER, c_char), intent(out) :: buffer
+  character(len(path) + 1, c_char), intent(out) :: buffer
   integer :: length
-  length = min(len_trim(path), PATH_BUFFER - 1)
+  length = len_trim(path)
   buffer(:length) = path(:length)
   buffer(length + 1:length + 1) = nul
 end subroutine
