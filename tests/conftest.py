@@ -151,3 +151,14 @@ def shared():
     if not (SHARED / "histories").is_dir():
         pytest.skip(f"no histories in {SHARED}: set SIMREC_SHARED")
     return SHARED
+
+
+@pytest.fixture
+def library():
+    """libsimrec in this process (see libsimrec.py); runs that the test leaves open are closed."""
+    from libsimrec import Library
+
+    loaded = Library()
+    yield loaded
+    for handle in loaded.runs:
+        loaded.code("close", handle)

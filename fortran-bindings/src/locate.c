@@ -11,7 +11,7 @@
 
 /* Weak, so that neither a static solver nor an old glibc needs libdl. */
 #pragma weak dladdr
-#pragma weak dlopen
+#pragma weak dlsym
 
 /* The folder that the program is installed in, if the build knows it. */
 #ifndef SIMREC_BINDIR
@@ -30,8 +30,13 @@ static const char *own_file(void)
 void srec_stay_loaded(void)
 {
     const char *file = own_file();
-    if (dlopen && *file)
-        (void)dlopen(file, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    /* Naming dlopen would draw a warning from every static link. */
+    union {
+        void *symbol;
+        void *(*call)(const char *, int);
+    } open_library = {dlsym && *file ? dlsym(RTLD_DEFAULT, "dlopen") : NULL};
+    if (open_library.symbol)
+        open_library.call(file, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 /* The result is absolute, since the solver may change folder before it needs another agent. */
