@@ -1,7 +1,9 @@
-# make demo      build, then record a small flow solver
-# make test      run the Go and end-to-end tests
-# make lint      run every linter
-# make install   install under $(DESTDIR)$(PREFIX)
+# make demo       build, then record a small flow solver
+# make test       run the Go and end-to-end tests
+# make test-slow  run the checks of packages, other compilers and other libraries
+# make lint       run every linter
+# make install    install under $(DESTDIR)$(PREFIX)
+# make dist       build a .deb and a tarball in dist/
 #
 # The build folder is laid out like an installed prefix.
 
@@ -14,7 +16,7 @@ PYTHON ?= /usr/bin/python3
 SIMREC := $(BUILD)/bin/simrec
 
 .DELETE_ON_ERROR:
-.PHONY: build test lint install clean build-packages test-packages
+.PHONY: build test test-slow lint clean build-packages test-packages
 
 build: $(SIMREC)
 
@@ -27,17 +29,25 @@ test-packages: build-packages
 GO_SOURCES := go.mod $(shell find cmd ingest internal monitor recorder schema writer \
 	-name node_modules -prune -o -name testdata -prune -o -type f ! -name '*_test.go' -print 2>/dev/null)
 
+# The agent must find a site's own HDF5 and ZeroMQ whatever modules the solver has loaded.
+LIBRARY_DIRS = $(filter-out /usr/lib%,$(patsubst -L%,%,$(shell pkg-config --libs-only-L hdf5 libzmq)))
+GO_RPATH     = $(if $(LIBRARY_DIRS),-ldflags='-r $(subst $() ,:,$(LIBRARY_DIRS))')
+
 $(SIMREC): $(GO_SOURCES) | build-packages
 	@command -v $(GO) >/dev/null || { echo "This needs Go 1.26 or later: see docs/install.md." >&2; exit 1; }
-	$(GO) build -o $@ ./cmd/simrec
+	$(GO) build $(GO_RPATH) -o $@ ./cmd/simrec
 	@touch $@
 
-include fortran-bindings/library.mk examples/examples.mk
--include monitor/web/web.mk bench/bench.mk tests/torture.mk
+include fortran-bindings/library.mk examples/examples.mk packaging/packaging.mk
+-include monitor/web/web.mk bench/bench.mk tests/torture.mk tests/cluster.mk
 
 test: test-packages build
 	$(GO) test -race ./...
 	$(PYTHON) -m pytest
+
+test-slow: test-packages build
+	@scripts/packages.sh dist portability
+	$(PYTHON) -m pytest -m slow
 
 lint: library-lint $(if $(wildcard monitor/web/web.mk),web-lint)
 	@scripts/packages.sh lint
@@ -45,10 +55,7 @@ lint: library-lint $(if $(wildcard monitor/web/web.mk),web-lint)
 	"$$(scripts/tool.sh ruff)" check
 	"$$(scripts/tool.sh ruff)" format --check
 	git ls-files '*.py' ':!tests' | xargs -r "$$(scripts/tool.sh mypy)"
-	git ls-files '*.sh' .ci/run | xargs shellcheck
-
-install: build
-	install -D $(SIMREC) "$(DESTDIR)$(PREFIX)/bin/simrec"
+	git ls-files '*.sh' '*.slurm' .ci/run | xargs shellcheck
 
 clean:
 	rm -rf $(BUILD) dist

@@ -20,7 +20,8 @@ $(BUILD)/examples/minimal-c: examples/minimal.c $(LIBRARIES)
 
 demo: build $(BUILD)/examples/shedding
 	@rm -rf $(DEMO) && mkdir -p $(DEMO)
-	@printf '\nWhile it runs, or afterwards:\n  %s\n  %s\n\n' \
+	@printf '\nTo look at the run, while it goes or afterwards:\n  %s\n  %s\n\n' \
 		"$(SIMREC) watch $(DEMO)/shedding.h5" "$(SIMREC) web $(DEMO)/shedding.h5"
 	SIMREC_BIN=$(SIMREC) SIMREC_CONFIG=examples/shedding/simrec.toml $(BUILD)/examples/shedding $(DEMO)/shedding.h5
+	$(SIMREC) plot $(DEMO)/shedding.h5 -o $(DEMO)/shedding.svg
 	$(SIMREC) ls $(DEMO)/shedding.h5

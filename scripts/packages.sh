@@ -15,7 +15,7 @@ packages_for() {
 		;;
 	lint) echo shellcheck ;;
 	bench) echo python3-h5py python3-numpy ;;
-	dist) echo dpkg-dev patchelf ;;
+	dist) echo dpkg-dev ;;
 	portability) echo flang-19 man-db ;;
 	*) echo "$0: unknown job $1" >&2 && exit 2 ;;
 	esac

@@ -38,7 +38,8 @@ def test_demo_sheds_vortices_and_stops_itself(run, root):
 
 
 def test_mpi_ranks_stop_together(build_fortran, simrec, root):
-    program = build_fortran((root / "examples/mpi.f90").read_text(), "-Wall", "-Werror", compiler="mpifort")
+    endless = (root / "examples/mpi.f90").read_text().replace("max_steps = 20000", "max_steps = 2000000000")
+    program = build_fortran(endless, "-Wall", "-Werror", compiler="mpifort")
     Path("stop.toml").write_text('[stop]\nrules = ["residuals/temperature < 0.1"]\n')
     simrec("run", "--", "mpirun", "--oversubscribe", "-np", 3, program, env=MPI | {"SIMREC_CONFIG": "stop.toml"})
     with h5py.File("rod.h5") as file:

@@ -43,7 +43,7 @@ def test_every_call(build_fortran, run, root):
 @pytest.mark.parametrize(
     "compiler",
     [
-        "gfortran -O0 -fcheck=all -fsanitize=address,undefined",
+        "gfortran -O0 -fcheck=all,no-array-temps -fsanitize=address,undefined",
         "gfortran -O3 -fdefault-real-8 -fdefault-integer-8",
         "flang-new-19 -O2 -L/usr/lib/llvm-19/lib",
     ],
@@ -196,13 +196,13 @@ def test_replay_of_a_real_history(build_fortran, run, shared):
         end do
         call run%close()
         end""")
-    assert run(program, input=history.replace('"', "")).stderr == ""
     header, *rows = history.splitlines()
+    names = [f"{i} {name.strip()[1:-1]}" for i, name in enumerate(header.split(","))]  # SU2 repeats a name
+    assert run(program, input="\n".join([",".join(names), *rows, ""])).stderr == ""
     expected = np.loadtxt(rows, delimiter=",")
     assert expected.shape == (29_010, 34)
     with h5py.File("run.h5") as file:
-        columns = [file["history"][name.strip(' "')] for name in header.split(",")]
-        assert np.column_stack(columns).tobytes() == expected.tobytes()
+        assert np.column_stack([file["history"][name] for name in names]).tobytes() == expected.tobytes()
 
 
 def test_92_datasets_put_a_value_at_a_time(build_fortran, run, h5dump_1_8):

@@ -94,7 +94,7 @@ def test_rows_of_any_type_are_converted_to_the_channels(library):
     library.put_f32(run, "single", c_float(0.5))
     library.put_i32(run, "single", c_int32(2))
     library.put_i64(run, "/deep/count", big)
-    library.put_i64(run, "deep/count", 7)
+    library.put_typed(run, "deep/count and more", 10, 3, np.array([7]))
     library.close(run)
     with h5py.File("run.h5") as file:
         assert [file[name].dtype for name in ["s/step", "s/a", "s/b", "single"]] == ["i8", "f4", "f8", "f4"]
@@ -195,6 +195,7 @@ def test_bad_calls_are_named_and_harm_nothing(library):
         (Code.ARGUMENT, "type", "append_rows", stream, 0, row, 2, 1, None),
         (Code.ARGUMENT, "negative", "append_rows", stream, 1, row, 2, -1, None),
         (Code.ARGUMENT, "path", "put", run, None, 1.0),
+        (Code.ARGUMENT, "type", "put_typed", run, "a", 1, 5, row),
         (Code.ARGUMENT, "text", "event", run, None),
         (Code.ARGUMENT, "stream", "define", run, "a", "t", None, None),
         (Code.ARGUMENT, "units", "define", run, "a", "t,x", "s", byref(out)),

@@ -190,7 +190,9 @@ def test_a_crash_keeps_the_rows_though_a_forked_child_lives_on(host, spawn, wait
 def test_agent_has_none_of_the_hosts_descriptors_session_or_core(host, spawn):
     program = host("""
         int main(void) { dup2(1, 100); start(); dprintf(1, "open\\n"); getchar(); }""")
-    solver = spawn("taskset", "-c", min(os.sched_getaffinity(0)), program, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    solver = spawn(
+        "taskset", "-c", min(os.sched_getaffinity(0)), program, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
     assert solver.stdout.readline() == "open\n"
     [agent] = agents(solver.pid)
     pipes = {os.readlink(f"/proc/{solver.pid}/fd/{descriptor}") for descriptor in (0, 1)}

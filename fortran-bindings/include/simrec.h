@@ -158,6 +158,9 @@ SIMREC_API int simrec_put_f32(simrec_run *run, const char *path, float value);
 SIMREC_API int simrec_put_i64(simrec_run *run, const char *path, int64_t value);
 SIMREC_API int simrec_put_i32(simrec_run *run, const char *path, int32_t value);
 
+/* The same for a path of `length` bytes that need not end in NUL. */
+SIMREC_API int simrec_put_typed(simrec_run *run, const char *path, size_t length, simrec_type type, const void *value);
+
 /* Adds text of up to 64 KiB to /events, with the wall-clock time. Waits as
    simrec_append does. */
 SIMREC_API int simrec_event(simrec_run *run, const char *text);

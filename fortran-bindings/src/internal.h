@@ -105,7 +105,7 @@ struct simrec_stream {
     uint64_t hash;
     uint32_t id, channels, key_size;
     bool standalone;
-    char key[]; /* the name, then for a stream its channels and units, each ending in NUL */
+    char key[]; /* a channel's path, or a stream's name, channels and units, each ending in NUL */
 };
 
 /* A record's payload is `first` and then `rest`. */
@@ -132,6 +132,7 @@ __attribute__((cold)) int srec_fail_memory(void);
 /* lock.c */
 int64_t srec_now_ms(void);
 void srec_nap(void);
+void srec_back_off(int round);
 bool srec_lock_slowly(struct lock *lock);
 void srec_give_way(struct lock *lock);
 bool srec_seize(struct lock *lock, int timeout_ms);

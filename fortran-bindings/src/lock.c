@@ -13,7 +13,10 @@ int64_t srec_now_ms(void)
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-void srec_nap(void) { nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL); }
+/* Sleeps twice as long each round, up to 1.6 ms. */
+void srec_back_off(int round) { nanosleep(&(struct timespec){.tv_nsec = NAP_NS << (round < 4 ? round : 4)}, NULL); }
+
+void srec_nap(void) { srec_back_off(0); }
 
 static bool take_if_free(struct lock *lock)
 {
@@ -31,8 +34,8 @@ bool srec_lock_slowly(struct lock *lock)
             sched_yield();
     }
     atomic_fetch_add(&lock->sleepers, 1);
-    while (!take_if_free(lock))
-        srec_nap();
+    for (int round = 0; !take_if_free(lock); round++)
+        srec_back_off(round);
     atomic_fetch_sub(&lock->sleepers, 1);
     return true;
 }

@@ -43,7 +43,7 @@ static int add(simrec_run *run, struct bytes key, bool standalone, const struct 
     if (!stream)
         return srec_fail_memory();
     *stream = (simrec_stream){.run = run,
-                              .hash = hash_of(key),
+                              .hash = name_hash(key, standalone),
                               .id = (uint32_t)run->names.count + 1,
                               .channels = approval->value,
                               .key_size = (uint32_t)key.size,
@@ -73,7 +73,8 @@ static int define_new(simrec_run *run, struct bytes key, simrec_type standalone_
         return code;
     uint8_t type = (uint8_t)standalone_type;
     struct reply approval = {0};
-    int verdict = standalone_type ? srec_ask(run, OP_STANDALONE, (struct bytes[]){{&type, 1}, key}, 2, &approval)
+    struct bytes standalone[] = {{&type, 1}, {key.data, strnlen(key.data, key.size)}, terminated("")};
+    int verdict = standalone_type ? srec_ask(run, OP_STANDALONE, standalone, COUNT(standalone), &approval)
                                   : srec_ask(run, OP_DEFINE, &key, 1, &approval);
     if (took_effect(verdict))
         code = add(run, key, standalone_type != 0, &approval, stream);
@@ -87,7 +88,7 @@ int srec_define(simrec_run *run, struct bytes key, simrec_type standalone_type, 
     int code = srec_take_control(run);
     if (code)
         return code;
-    if (!(*stream = find_name(&run->names, key, hash_of(key))))
+    if (!(*stream = find_name(&run->names, key, name_hash(key, standalone_type != 0))))
         code = define_new(run, key, standalone_type, stream);
     unlock(&run->control);
     return code;

@@ -27,6 +27,9 @@ static inline uint64_t hash_of(struct bytes key)
     return hash_mix(hash, "\0\0\0\0\0\0\0");
 }
 
+/* A stream and a stand-alone channel never match each other. */
+static inline uint64_t name_hash(struct bytes key, bool standalone) { return hash_of(key) ^ standalone; }
+
 /* The caller holds `writing` or `control`: a change needs both. */
 static inline simrec_stream *find_name(const struct names *names, struct bytes key, uint64_t hash)
 {

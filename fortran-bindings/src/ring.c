@@ -109,7 +109,8 @@ int srec_write_slowly(simrec_run *run, const struct record *record)
                                            ": raise ring_size in the configuration",
                                            size, ring->capacity));
     int64_t deadline = 0;
-    for (uint64_t rung_at = UINT64_MAX;;) {
+    uint64_t rung_at = UINT64_MAX;
+    for (int round = 0;; round++) {
         uint64_t tail = atomic_load_explicit(&ring->header->tail, memory_order_acquire);
         if (ring->head + size - tail <= ring->capacity) {
             store_and_unlock(run, record, tail);
@@ -127,7 +128,7 @@ int srec_write_slowly(simrec_run *run, const struct record *record)
             srec_ring_doorbell(run);
         rung_at = tail;
         srec_watch_agent(run);
-        srec_nap();
+        srec_back_off(round);
         int code = enter(run, &run->writing);
         if (code)
             return code;

@@ -112,33 +112,55 @@ int simrec_append_rows(simrec_stream *stream, simrec_type type, const void *valu
     return SIMREC_OK;
 }
 
-ALWAYS_INLINE int put(simrec_run *run, const char *path, simrec_type type, const void *value)
+ALWAYS_INLINE int put(simrec_run *run, struct bytes path, simrec_type type, const void *value)
 {
-    if (UNLIKELY(!run || !path))
+    if (UNLIKELY(!run || !path.data))
         return is_open(run) ? srec_fail_null("path") : srec_fail_handle(run);
-    struct bytes key = terminated(path);
-    uint64_t hash = hash_of(key);
+    uint64_t hash = name_hash(path, true);
     for (int verdict = SIMREC_OK;;) {
         int code = enter(run, &run->writing);
         if (code)
             return code;
-        simrec_stream *channel = find_name(&run->names, key, hash);
+        simrec_stream *channel = find_name(&run->names, path, hash);
         if (channel) {
             code = write_and_unlock(run, rows_record(channel->id, type, value, 1, 1));
             return code ? code : verdict;
         }
         unlock(&run->writing);
         simrec_stream *defined; /* found again under the lock, since a close may free it */
-        verdict = srec_define(run, key, type, &defined);
+        verdict = srec_define(run, path, type, &defined);
         if (!took_effect(verdict))
             return verdict;
     }
 }
 
-int simrec_put(simrec_run *run, const char *path, double value) { return put(run, path, SIMREC_F64, &value); }
+static inline struct bytes measured(const char *path) { return (struct bytes){path, path ? strlen(path) : 0}; }
 
-int simrec_put_f32(simrec_run *run, const char *path, float value) { return put(run, path, SIMREC_F32, &value); }
+int simrec_put(simrec_run *run, const char *path, double value)
+{
+    return put(run, measured(path), SIMREC_F64, &value);
+}
 
-int simrec_put_i64(simrec_run *run, const char *path, int64_t value) { return put(run, path, SIMREC_I64, &value); }
+int simrec_put_f32(simrec_run *run, const char *path, float value)
+{
+    return put(run, measured(path), SIMREC_F32, &value);
+}
 
-int simrec_put_i32(simrec_run *run, const char *path, int32_t value) { return put(run, path, SIMREC_I32, &value); }
+int simrec_put_i64(simrec_run *run, const char *path, int64_t value)
+{
+    return put(run, measured(path), SIMREC_I64, &value);
+}
+
+int simrec_put_i32(simrec_run *run, const char *path, int32_t value)
+{
+    return put(run, measured(path), SIMREC_I32, &value);
+}
+
+int simrec_put_typed(simrec_run *run, const char *path, size_t length, simrec_type type, const void *value)
+{
+    if (UNLIKELY(!value))
+        return srec_fail_null("value");
+    if (UNLIKELY(!size_of(type)))
+        return srec_fail(SIMREC_ERR_ARGUMENT, "a channel cannot be of type %d: use a type of number", (int)type);
+    return put(run, (struct bytes){path, length}, type, value);
+}

@@ -102,32 +102,12 @@ interface
     integer(c_size_t), intent(out) :: taken
   end function
 
-  integer(c_int) function c_put(run, path, value) bind(c, name="simrec_put")
+  integer(c_int) function c_put_typed(run, path, length, type, value) bind(c, name="simrec_put_typed")
     import
-    type(c_ptr), value :: run
+    type(c_ptr), value :: run, value
     character(kind=c_char), intent(in) :: path(*)
-    real(f64), value :: value
-  end function
-
-  integer(c_int) function c_put_f32(run, path, value) bind(c, name="simrec_put_f32")
-    import
-    type(c_ptr), value :: run
-    character(kind=c_char), intent(in) :: path(*)
-    real(f32), value :: value
-  end function
-
-  integer(c_int) function c_put_i64(run, path, value) bind(c, name="simrec_put_i64")
-    import
-    type(c_ptr), value :: run
-    character(kind=c_char), intent(in) :: path(*)
-    integer(i64), value :: value
-  end function
-
-  integer(c_int) function c_put_i32(run, path, value) bind(c, name="simrec_put_i32")
-    import
-    type(c_ptr), value :: run
-    character(kind=c_char), intent(in) :: path(*)
-    integer(i32), value :: value
+    integer(c_size_t), value :: length
+    integer(c_int), value :: type
   end function
 
   integer(c_int) function c_set_attribute(run, target, name, value) bind(c, name="simrec_set_attribute")
@@ -187,6 +167,6 @@ interface
 
   pure integer(c_size_t) function c_strlen(text) bind(c, name="strlen")
     import
-    type(c_ptr), value :: text
+    type(c_ptr), value, intent(in) :: text
   end function
 end interface

@@ -153,53 +153,35 @@ end subroutine
 recursive subroutine put_f64(self, path, value, stat)
   class(simrec_run), intent(in) :: self
   character(*), intent(in) :: path
-  real(f64), intent(in) :: value
+  real(f64), intent(in), target :: value
   integer, intent(out), optional :: stat
-  character(len(path) + 1, c_char) :: buffer
   if (skipped(self%h, stat)) return
-  call copy_path(path, buffer)
-  call report(self%h, c_put(self%h%run, buffer, value), stat)
+  call report(self%h, c_put_typed(self%h%run, path, len_trim(path, c_size_t), TYPE_F64, c_loc(value)), stat)
 end subroutine
 
 recursive subroutine put_f32(self, path, value, stat)
   class(simrec_run), intent(in) :: self
   character(*), intent(in) :: path
-  real(f32), intent(in) :: value
+  real(f32), intent(in), target :: value
   integer, intent(out), optional :: stat
-  character(len(path) + 1, c_char) :: buffer
   if (skipped(self%h, stat)) return
-  call copy_path(path, buffer)
-  call report(self%h, c_put_f32(self%h%run, buffer, value), stat)
+  call report(self%h, c_put_typed(self%h%run, path, len_trim(path, c_size_t), TYPE_F32, c_loc(value)), stat)
 end subroutine
 
 recursive subroutine put_i64(self, path, value, stat)
   class(simrec_run), intent(in) :: self
   character(*), intent(in) :: path
-  integer(i64), intent(in) :: value
+  integer(i64), intent(in), target :: value
   integer, intent(out), optional :: stat
-  character(len(path) + 1, c_char) :: buffer
   if (skipped(self%h, stat)) return
-  call copy_path(path, buffer)
-  call report(self%h, c_put_i64(self%h%run, buffer, value), stat)
+  call report(self%h, c_put_typed(self%h%run, path, len_trim(path, c_size_t), TYPE_I64, c_loc(value)), stat)
 end subroutine
 
 recursive subroutine put_i32(self, path, value, stat)
   class(simrec_run), intent(in) :: self
   character(*), intent(in) :: path
-  integer(i32), intent(in) :: value
+  integer(i32), intent(in), target :: value
   integer, intent(out), optional :: stat
-  character(len(path) + 1, c_char) :: buffer
   if (skipped(self%h, stat)) return
-  call copy_path(path, buffer)
-  call report(self%h, c_put_i32(self%h%run, buffer, value), stat)
-end subroutine
-
-!> trim(path)//nul without the two allocations.
-recursive subroutine copy_path(path, buffer)
-  character(*), intent(in) :: path
-  character(len(path) + 1, c_char), intent(out) :: buffer
-  integer :: length
-  length = len_trim(path)
-  buffer(:length) = path(:length)
-  buffer(length + 1:length + 1) = nul
+  call report(self%h, c_put_typed(self%h%run, path, len_trim(path, c_size_t), TYPE_I32, c_loc(value)), stat)
 end subroutine

@@ -1,0 +1,169 @@
+"""Installing simrec, and the ways in which a solver's build can take the library."""
+
+import os
+import shutil
+from pathlib import Path
+
+import h5py
+import pytest
+
+UNSET = {"SIMREC_BIN": ""}
+CMAKE = """
+cmake_minimum_required(VERSION 3.14)
+project(solver LANGUAGES {language})
+{get_simrec}
+add_executable(solver {source})
+target_link_libraries(solver simrec::{target})
+"""
+
+
+def records(run, *command, env=UNSET):
+    """Runs a minimal example and checks its file."""
+    assert run(*command, env=env).stderr == ""
+    with h5py.File("spring.h5") as file:
+        complete = len(file["spring/x"]) == len(file["energy"]) == 1000
+    os.remove("spring.h5")
+    return complete
+
+
+def compile_with_pkg_config(run, prefix, package, *command):
+    flags = run("pkg-config", "--cflags", "--libs", package, env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"}).stdout
+    run(*command, *flags.split(), "-o", "solver")
+
+
+def compile_with_cmake(run, root, get_simrec, language, *options):
+    source, target = ("minimal.c", "c") if language == "C" else ("minimal.f90", "fortran")
+    shutil.copy(root / "examples" / source, ".")
+    Path("CMakeLists.txt").write_text(CMAKE.format(**locals()))
+    run("cmake", "-B", "out", *options)
+    run("cmake", "--build", "out", "--parallel", 2)
+
+
+@pytest.fixture(scope="module")
+def prefix(run, root, tmp_path_factory):
+    """An installation that was staged with DESTDIR and then moved."""
+    folder = tmp_path_factory.mktemp("install")
+    run("make", "-C", root, "install", f"DESTDIR={folder}/staged here", "PREFIX=/opt/simrec")
+    return (folder / "staged here/opt/simrec").rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def repository(run, root, tmp_path_factory):
+    """A git repository of the checkout's files as they are now."""
+    folder = tmp_path_factory.mktemp("repository")
+    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=root).stdout.split("\0"):
+        if (root / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(root / name, folder / name)
+    git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
+    for command in [["init", "-b", "main"], ["add", "."], ["commit", "-m", "Snapshot"]]:
+        run(*git, *command)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("package", "compiler", "source"),
+    [("simrec", "gcc -std=c99 -pedantic", "minimal.c"), ("simrec-fortran", "gfortran -std=f2003", "minimal.f90")],
+)
+def test_pkg_config(run, root, prefix, package, compiler, source):
+    compile_with_pkg_config(run, prefix, package, *compiler.split(), "-Wall", "-Werror", root / "examples" / source)
+    assert records(run, "./solver")
+
+
+def test_header_as_cpp(run, prefix):
+    Path("solver.cpp").write_text("""
+        #include <simrec.h>
+        int main() {
+            simrec_options options = SIMREC_OPTIONS_INIT;
+            simrec_run *run = nullptr;
+            return simrec_open("run.h5", &options, &run) || simrec_put(run, "x", 1.5) || simrec_close(run);
+        }""")
+    compile_with_pkg_config(run, prefix, "simrec", "g++", "-Wall", "-Wextra", "-pedantic", "-Werror", "solver.cpp")
+    run("./solver", env=UNSET)
+    with h5py.File("run.h5") as file:
+        assert list(file["x"]) == [1.5]
+
+
+def test_static_library_knows_its_prefix(run, root, tmp_path):
+    prefix = tmp_path / "my tools"
+    run("make", "-C", root, "install", f"PREFIX={prefix}")
+    run("gcc", root / "examples/minimal.c", f"-I{prefix}/include", prefix / "lib/libsimrec.a", "-o", "solver")
+    assert records(run, "./solver")
+
+
+def test_man_page_and_completions(prefix):
+    assert "simrec watch" in (prefix / "share/man/man1/simrec.1").read_text()
+    assert "complete" in (prefix / "share/bash-completion/completions/simrec").read_text()
+
+
+@pytest.mark.parametrize("language", ["C", "Fortran"])
+def test_cmake_find_package(run, root, prefix, language):
+    compile_with_cmake(run, root, "find_package(simrec 0.1 REQUIRED)", language, f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert records(run, "out/solver")
+
+
+@pytest.mark.parametrize("language", [pytest.param("C", marks=pytest.mark.slow), "Fortran"])
+def test_cmake_fetch_content(run, root, repository, language):
+    fetch = f"""include(FetchContent)
+        FetchContent_Declare(simrec GIT_REPOSITORY file://{repository} GIT_TAG main)
+        FetchContent_MakeAvailable(simrec)"""
+    compile_with_cmake(run, root, fetch, language)
+    assert records(run, "out/solver", env={})
+
+
+@pytest.mark.slow
+def test_cmake_find_package_with_another_compiler(run, root, prefix):
+    flang = ["-DCMAKE_Fortran_COMPILER=flang-new-19", "-DCMAKE_EXE_LINKER_FLAGS=-L/usr/lib/llvm-19/lib"]
+    compile_with_cmake(run, root, "find_package(simrec REQUIRED)", "Fortran", f"-DCMAKE_PREFIX_PATH={prefix}", *flang)
+    assert records(run, "out/solver")
+
+
+@pytest.mark.slow
+def test_fpm(run, root, repository):
+    fpm = run(root / "scripts/tool.sh", "fpm", timeout=900).stdout.strip()
+    Path("app").mkdir()
+    shutil.copy(root / "examples/minimal.f90", "app/main.f90")
+    Path("fpm.toml").write_text(f'name = "solver"\n[dependencies]\nsimrec.git = "file://{repository}"\n')
+    run(fpm, "install", "--prefix", "out")
+    assert records(run, "out/bin/solver", env={})
+
+
+@pytest.mark.slow
+def test_install_from_a_clone_that_is_then_deleted(run, repository, tmp_path):
+    run("git", "clone", f"file://{repository}", "clone")
+    run("make", "-C", "clone", "install", "PREFIX=../prefix", timeout=1800)
+    shutil.rmtree("clone")
+    source = repository / "examples/minimal.f90"
+    compile_with_pkg_config(run, tmp_path / "prefix", "simrec-fortran", "gfortran", source)
+    assert records(run, "./solver")
+
+
+@pytest.fixture(scope="module")
+def dist(run, root, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run("make", "-C", root, "dist", f"DIST={folder}", timeout=1800)
+    return folder
+
+
+@pytest.mark.slow
+def test_deb(run, root, dist, tmp_path):
+    [deb] = dist.glob("*.deb")
+    depends = run("dpkg-deb", "--field", deb, "Depends").stdout
+    assert "libhdf5" in depends and "libzmq" in depends
+    run("dpkg-deb", "--extract", deb, "system")
+    assert "pebbe/zmq4" in Path("system/usr/share/doc/simrec/copyright").read_text()
+    compile_with_pkg_config(run, tmp_path / "system/usr", "simrec-fortran", "gfortran", root / "examples/minimal.f90")
+    assert records(run, "./solver")
+
+
+@pytest.mark.slow
+def test_tarball_needs_only_glibc(run, root, dist, tmp_path):
+    run("tar", "xf", *dist.glob("*.tar.gz"))
+    [prefix] = tmp_path.glob("simrec-*")
+    libraries = [line.split() for line in run("ldd", prefix / "bin/simrec").stdout.splitlines() if "=>" in line]
+    foreign = {name.split(".")[0] for name, _, path, *_ in libraries if not path.startswith(str(prefix))}
+    assert foreign <= {"libc", "libm", "libresolv"}
+    notices = prefix / "share/doc/simrec/licences"
+    assert (notices / "libzmq5").exists() and "hdf5" in (notices / "SOURCES").read_text()
+    compile_with_pkg_config(run, prefix, "simrec", "gcc", root / "examples/minimal.c")
+    assert records(run, "./solver")
