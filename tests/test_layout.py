@@ -254,6 +254,14 @@ def test_attributes_and_references_survive_resume_and_rewind(record, simrec):
     simrec("check", "layout.toml", "run.1.h5")
 
 
+def test_a_resume_keeps_a_unit_that_was_corrected_by_hand(record):
+    record("", FORCES + "text forces/Fy units lbf")
+    with h5py.File("run.h5", "r+") as f:
+        f["forces/Fx"].attrs["units"] = "kN"
+    assert record("", FORCES, SIMREC_RESUME=1) == []
+    assert [attributes(f"forces/{name}")["units"] for name in ["time", "Fx", "Fy"]] == ["s", "kN", "lbf"]
+
+
 def test_a_resume_can_add_a_layout(record, simrec):
     record("", FORCES + "number forces projectSubNo 3")
     assert record(H5M, "", JOB=2, SIMREC_RESUME=1) == []
@@ -304,11 +312,13 @@ def test_a_file_saved_on_windows_with_accents(record, encoding):
 def test_nested_streams_and_puts_under_the_presets(record, simrec):
     layout = H5M.replace('"h5m"', '["h5m", "nexus"]') + '[channel."*"]\nunit = "-"'
     calls = "define hull/forces t,title,errors '' 1,2,3  put a/b/p 1  put a/b/q 1  put a/b/q 2  put x 1"
+    calls += " text a/b type Time"
     assert record(layout, calls) == []
     with h5py.File("run.h5") as f:
         tree = {name: list(f[name]) for name in f if name != "events"}
         assert tree == {"hull_forces": ["t", "title_", "errors_"], "a_b": ["p", "q"], "data": ["x"]}
         assert all(f[name].attrs["projectNo"] == 80220 for name in tree)
+        assert f["a_b"].attrs["type"] == "Time"
     simrec("check", "layout.toml", "run.h5")
 
 

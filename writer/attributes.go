@@ -201,7 +201,7 @@ func (f *File) settle(path string, demands []schema.Demand) error {
 		var found bool
 		var err error
 		if described {
-			if stored, found, err = f.h5.Attribute(path, d.Name); err != nil {
+			if stored, found, err = f.h5.AttributeLike(path, d.Name, d.Value); err != nil {
 				return err
 			}
 		}

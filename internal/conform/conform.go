@@ -120,7 +120,7 @@ func (c *checker) checkAttributes(o *schema.Object) error {
 		return nil // reported with its channels
 	}
 	for _, demand := range c.config.Demands(o, c.facts) {
-		held, found, err := c.file.Attribute(o.Path, demand.Name)
+		held, found, err := c.file.AttributeLike(o.Path, demand.Name, demand.Value)
 		if err != nil {
 			return err
 		}
