@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 
 	"simrec/internal/wire"
 	"simrec/schema"
@@ -22,7 +23,12 @@ type session struct {
 
 // setting reads a variable of ours. Open MPI passes only names that start with
 // OMPI_ to other hosts, so simrec run sets those too.
-func setting(name string) string { return cmp.Or(os.Getenv(name), os.Getenv("OMPI_"+name)) }
+func setting(name string) string {
+	if value, set := os.LookupEnv(name); set {
+		return value
+	}
+	return os.Getenv("OMPI_" + name)
+}
 
 func newSession(path string, options Options) (*session, error) {
 	config, err := schema.Load(cmp.Or(options.Config, setting("SIMREC_CONFIG")))
@@ -33,7 +39,7 @@ func newSession(path string, options Options) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.Getwd()
+	dir, err := syscall.Getwd() // without links, unlike $PWD: the recorder works out .. from it
 	if err != nil {
 		return nil, fmt.Errorf("find the working directory: %w", err)
 	}
@@ -73,31 +79,30 @@ func firstSet(names ...string) string {
 // launch names what the ranks of one command have in common, and no other
 // command has. It is "" outside any launcher.
 func launch() string {
-	// The innermost launcher decides: under mpirun, Slurm's step differs between the first node and the others.
-	var marks []string
-	for _, names := range [][]string{
-		{"OMPI_MCA_orte_precondition_transports", "OMPI_MCA_ess_base_jobid", "PMIX_NAMESPACE"},
-		{"PALS_APID"},
-		{"PMI_KVSNAME"},
-		{"PMI_JOBID"},
-	} {
-		for _, name := range names {
-			marks = append(marks, os.Getenv(name))
-		}
-		if cmp.Or(marks...) != "" {
-			break
-		}
-	}
-	// MPICH's launcher shows no name of its own, and starts a Slurm step for some nodes only.
-	if cmp.Or(marks...) == "" && os.Getenv("MPI_LOCALNRANKS") == "" {
-		marks = append(marks, os.Getenv("SLURM_STEP_ID"))
-	}
-	marks = append(marks, setting("SIMREC_LAUNCH"), firstSet("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"))
-	if cmp.Or(marks...) == "" {
+	marks := launcherMarks() + setting("SIMREC_LAUNCH")
+	if marks == "" {
 		return ""
 	}
-	digest := sha256.Sum256([]byte(strings.Join(marks, "\x00") + os.Getenv("SLURM_RESTART_COUNT")))
+	// A job that is queued again keeps its number.
+	digest := sha256.Sum256([]byte(marks + "\x00" + os.Getenv("SLURM_RESTART_COUNT")))
 	return fmt.Sprintf("%x", digest[:12])
+}
+
+// launcherMarks asks the innermost launcher: under mpirun, Slurm's step differs between the first node and the others.
+func launcherMarks() string {
+	// Unique without the job's number, which ranks that were started by ssh lack.
+	if marks := os.Getenv("OMPI_MCA_orte_precondition_transports") + os.Getenv("PMIX_NAMESPACE"); marks != "" {
+		return marks
+	}
+	step := firstSet("PALS_APID", "PMI_KVSNAME", "PMI_JOBID")
+	// MPICH's launcher shows no name of its own, and starts a Slurm step for some nodes only.
+	if step == "" && os.Getenv("MPI_LOCALNRANKS") == "" {
+		step = os.Getenv("SLURM_STEP_ID")
+	}
+	if job := firstSet("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"); job != "" {
+		return job + "." + step
+	}
+	return step
 }
 
 // credentials reads the keys for a tcp endpoint.

@@ -9,9 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"simrec/internal/disk"
@@ -128,9 +128,13 @@ func Deliver(ctx context.Context, file, endpoint string) (string, error) {
 	}
 	if remote := cmp.Or(endpoint, u.Session.Endpoint); err != nil && remote != "" {
 		u.Session.Endpoint = remote
-		if failure := u.deliver(ctx, records); failure == nil || path == "" || endpoint != "" {
+		// A recorder that holds the run knows better why the rows cannot go in.
+		if failure := u.deliver(ctx, records); failure == nil || path == "" || endpoint != "" || errors.Is(err, schema.ErrBusy) {
 			err, path = failure, u.Session.Path
 		}
+	}
+	if errors.Is(err, schema.ErrBusy) {
+		return "", fmt.Errorf("%s is kept: deliver it when the job that has its run has ended (%w)", file, err)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", file, err)
@@ -139,21 +143,36 @@ func Deliver(ctx context.Context, file, endpoint string) (string, error) {
 }
 
 // findRun looks for the run's file, which a later job may have given a numbered name.
-func (u *undelivered) findRun(file string) string {
+// The copies that are kept at a rewind have its UUID too, but are not as far on.
+func (u *undelivered) findRun(file string) (found string) {
 	beside, _ := filepath.Abs(filepath.Join(filepath.Dir(file), filepath.Base(u.Session.Path)))
+	furthest := int64(-1)
 	for _, name := range []string{beside, u.Session.Path} {
-		for number, path := 1, name; ; number, path = number+1, runfile.Numbered(name, number) {
-			run, err := runfile.Open(path)
-			if err == nil {
-				if run.Close(); run.Catalog.UUID == u.Session.Hello.UUID {
-					return path
+		for _, path := range append([]string{name}, numberedFiles(name)...) {
+			if run, err := runfile.Open(path); err == nil {
+				if run.Close(); run.Catalog.UUID == u.Session.Hello.UUID && run.Catalog.Position > furthest {
+					found, furthest = path, run.Catalog.Position
 				}
-			} else if _, err := os.Lstat(path); err != nil && (number > 1 || !errors.Is(err, fs.ErrNotExist)) {
-				break
+			}
+			if found == name {
+				return found
 			}
 		}
 	}
-	return ""
+	return found
+}
+
+// numberedFiles lists a run's numbered files, whichever of them have been removed.
+func numberedFiles(path string) (files []string) {
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		for part := range strings.SplitSeq(entry.Name(), ".") {
+			if number, err := strconv.Atoi(part); err == nil && filepath.Base(runfile.Numbered(path, number)) == entry.Name() {
+				files = append(files, runfile.Numbered(path, number))
+			}
+		}
+	}
+	return files
 }
 
 func (u *undelivered) deliver(ctx context.Context, records []byte) error {

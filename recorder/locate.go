@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"simrec/internal/journal"
@@ -18,7 +17,7 @@ func (r *Recorder) locate(name, producerDir string) (string, error) {
 	switch base := filepath.Base(name); {
 	case strings.TrimSpace(name) == "" || strings.HasSuffix(name, "/") || base == "." || base == ".." || strings.Contains(name, "\x00"):
 		return "", schema.ErrName.Errorf("%.200q names no file: give one such as run.h5", name)
-	case len(base) > longestName || len(name) > longestPath:
+	case len(base) > longestName || max(len(name), len(producerDir)) > longestPath:
 		return "", schema.ErrLimit.Errorf("a run's file name may have %d bytes and its path %d: shorten it", longestName, longestPath)
 	case strings.HasSuffix(base, journal.Suffix):
 		return "", schema.ErrName.Errorf("%q is a journal's name: give one such as run.h5", name)
@@ -30,7 +29,12 @@ func (r *Recorder) locate(name, producerDir string) (string, error) {
 	if r.settings.Dir == "" {
 		return resolve(path)
 	}
-	return r.confine(name, filepath.Clean(path))
+	if filepath.IsAbs(name) || filepath.IsAbs(producerDir) {
+		if relative, ok := r.below(filepath.Clean(path)); ok {
+			return r.confine(name, relative) // where the producer would have put it
+		}
+	}
+	return r.confine(name, name)
 }
 
 // resolve follows links, so that a run has one path, and publishing does not replace a link to it.
@@ -47,26 +51,45 @@ func resolve(path string) (string, error) {
 	return resolved, describe(filepath.Clean(path), err)
 }
 
-// confine puts the run where the producer would have, if that is under Dir, and
-// otherwise under Dir by the relative name given. No link is followed below Dir.
-func (r *Recorder) confine(name, wanted string) (string, error) {
-	dir := r.settings.Dir
-	relative, err := filepath.Rel(dir, wanted)
-	if err != nil || !filepath.IsLocal(relative) || wanted == filepath.Join("/", name) && !filepath.IsAbs(name) {
-		relative = name
+// below returns the part of path under Dir, which may be reached by another name, such as a link to it.
+func (r *Recorder) below(path string) (relative string, ok bool) {
+	if relative, err := filepath.Rel(r.settings.Dir, path); err == nil && filepath.IsLocal(relative) && relative != "." {
+		return relative, true
 	}
-	parts := strings.Split(filepath.Clean(relative), "/")
-	isJournal := func(part string) bool { return strings.HasSuffix(part, journal.Suffix) }
-	if !filepath.IsLocal(relative) || slices.Contains(strings.Split(name, "/"), "..") || slices.ContainsFunc(parts, isJournal) {
-		return "", schema.ErrDenied.Errorf("%q leads outside the recorder's folder %s: give a relative name without ..", name, dir)
+	dir, err := os.Stat(r.settings.Dir)
+	for end := 1; end < len(path) && err == nil; end++ {
+		if path[end] == '/' {
+			var folder fs.FileInfo
+			if folder, err = os.Stat(path[:end]); err == nil && os.SameFile(folder, dir) {
+				return path[end+1:], true
+			}
+		}
 	}
-	path := dir
-	for i, part := range parts {
-		if path = filepath.Join(path, part); isLink(path) || i == len(parts)-1 && isLink(journal.Dir(path)) {
-			return "", schema.ErrDenied.Errorf("%q goes through a link, which the recorder does not follow: give another name", name)
+	return "", false
+}
+
+// confine returns a path under Dir. No link is followed below Dir.
+func (r *Recorder) confine(name, relative string) (string, error) {
+	if !filepath.IsLocal(relative) {
+		return "", schema.ErrDenied.Errorf("%q leads outside the recorder's folder %s: give a name inside it, such as run.h5", name, r.settings.Dir)
+	}
+	path := r.settings.Dir
+	for part := range strings.SplitSeq(filepath.Clean(relative), "/") {
+		if path = filepath.Join(path, part); isLink(path) || strings.HasSuffix(part, journal.Suffix) {
+			return "", schema.ErrDenied.Errorf("%q goes through a link or a journal, where the recorder does not follow: give another name", name)
 		}
 	}
 	return path, nil
+}
+
+// checkJournal refuses a journal that is or holds a link, which would lead the run's files outside Dir.
+func checkJournal(path string) error {
+	return filepath.WalkDir(journal.Dir(path), func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type() == fs.ModeSymlink {
+			return schema.ErrDenied.Errorf("%s is a link, which the recorder does not follow: remove it, or give another name", name)
+		}
+		return nil
+	})
 }
 
 func isLink(path string) bool {
@@ -74,10 +97,13 @@ func isLink(path string) bool {
 	return err == nil && info.Mode().Type() == fs.ModeSymlink
 }
 
-// makeFolders makes the folders between Dir and a run.
+// makeFolders makes the folders between Dir and a run, and checks the one of its journal.
 func (r *Recorder) makeFolders(path string) error {
 	if r.settings.Dir == "" {
 		return nil
+	}
+	if err := checkJournal(path); err != nil {
+		return err
 	}
 	root, err := os.OpenRoot(r.settings.Dir)
 	if err != nil {

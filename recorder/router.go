@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"cmp"
 	"time"
 
 	"simrec/internal/wire"
@@ -35,25 +34,42 @@ type link struct {
 
 // route hands each message to its run, and never waits for one.
 func (r *Recorder) route() {
+	waiting := &lobby{producers: map[wire.ID]bool{}}
 	for {
 		select {
 		case <-r.closing.Done():
 			return
+		case <-r.server.Rejecting():
+			for range r.server.Rejections() {
+				r.refused(schema.ErrDenied.Errorf("a handshake failed: a producer has no keys, or another recorder's public key"))
+			}
 		case <-r.server.Ready():
+			r.routeSome(waiting)
 		}
-		for r.closing.Err() == nil {
-			route, data := r.server.Receive()
-			if route == nil {
-				break
-			}
-			m := &message{route: route}
-			var err error
-			if m.Header, m.body, err = wire.Parse(data); err == nil {
-				err = r.dispatch(m)
-			}
-			if err != nil {
-				r.refuse(m, err)
-			}
+	}
+}
+
+func (r *Recorder) routeSome(waiting *lobby) {
+	for r.closing.Err() == nil {
+		route, data := r.server.Receive()
+		if route == nil {
+			return
+		}
+		m := &message{route: route}
+		var err error
+		switch m.Header, m.body, err = wire.Parse(data); {
+		case err != nil:
+		case !waiting.admit(m, r.settings.MaxProducers):
+			r.reply(m, wire.Status{Working: true})
+		case m.Kind == wire.KindHello:
+			r.working.Go(func() { defer waiting.release(m); r.greet(m) })
+		case m.Kind == wire.KindBatch || m.Kind == wire.KindAsk || m.Kind == wire.KindClose:
+			err = r.dispatch(m, "")
+		default:
+			err = schema.ErrMalformed.Errorf("a producer sends no message of kind %d", m.Kind)
+		}
+		if err != nil {
+			r.refuse(m, err)
 		}
 	}
 }
@@ -67,20 +83,8 @@ func (r *Recorder) refuse(m *message, err error) {
 	r.reply(m, wire.Status{Error: wire.FailureOf(err)})
 }
 
-func (r *Recorder) dispatch(m *message) (err error) {
-	var path string
-	switch m.Kind {
-	case wire.KindHello:
-		if m.hello, err = parseHello(m); err == nil {
-			path, err = r.locate(m.hello.Run, m.hello.Dir)
-		}
-	case wire.KindBatch, wire.KindAsk, wire.KindClose:
-	default:
-		err = schema.ErrMalformed.Errorf("there is no message of kind %d", m.Kind)
-	}
-	if err != nil {
-		return err
-	}
+// dispatch needs a path only for a hello.
+func (r *Recorder) dispatch(m *message, path string) (err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	l := r.producers[m.Producer]
@@ -99,21 +103,6 @@ func (r *Recorder) dispatch(m *message) (err error) {
 		r.reply(m, wire.Status{Working: true})
 	}
 	return nil
-}
-
-func parseHello(m *message) (*wire.Hello, error) {
-	hello := &wire.Hello{Config: schema.DefaultConfig()}
-	if err := wire.Decode(m.body, hello); err != nil {
-		return nil, err
-	}
-	if max(len(hello.Launch), len(hello.Rank), len(hello.Job), len(hello.UUID)) > schema.MaxNameBytes || hello.Position < 0 {
-		return nil, schema.ErrLimit.Errorf("a launch, rank or job may have %d bytes: shorten it", schema.MaxNameBytes)
-	}
-	hello.Launch, hello.Config = cmp.Or(hello.Launch, m.Producer.String()), cmp.Or(hello.Config, schema.DefaultConfig())
-	if err := hello.Config.Validate(); err != nil {
-		return nil, err
-	}
-	return hello, checkStopRules(hello.Config)
 }
 
 // connect needs the lock.

@@ -7,11 +7,13 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"simrec/internal/launcher"
 	"simrec/internal/metrics"
 	"simrec/recorder"
 	"simrec/schema"
@@ -26,7 +28,7 @@ func init() {
 		Short: "Record any number of runs for producers that set SIMREC_ENDPOINT",
 		Example: "  simrec serve --dir runs --listen ipc://simrec.socket\n" +
 			"  simrec serve --dir runs --listen 'tcp://*:7070' --key recorder.key --allow keys/",
-		RunE: func(command *cobra.Command, more []string) error {
+		RunE: func(_ *cobra.Command, more []string) error {
 			config, err := schema.Load(configFile)
 			if err != nil {
 				return err
@@ -36,7 +38,7 @@ func init() {
 			if logJSON {
 				handler = slog.NewJSONHandler(os.Stderr, nil)
 			}
-			return serve(command, overridden(config.Serve, given), slog.New(handler))
+			return serve(overridden(config.Serve, given), slog.New(handler))
 		},
 	}
 	flags := command.Flags()
@@ -69,12 +71,17 @@ func overridden(file, flags schema.Serve) schema.Serve {
 	}
 }
 
-func serve(command *cobra.Command, settings schema.Serve, log *slog.Logger) error {
-	if settings.Dir == "" {
+func serve(settings schema.Serve, log *slog.Logger) error {
+	switch {
+	case settings.Dir == "":
 		return errors.New("give the folder for the runs with --dir")
+	case settings.MaxProducers < 1 || settings.MaxRuns < 1:
+		return errors.New("--max-producers and --max-runs must be 1 or more")
+	case slices.ContainsFunc(settings.Listen, func(e string) bool { return strings.HasPrefix(e, "inproc:") }):
+		return errors.New("inproc is no endpoint that another process can reach: write tcp://ADDRESS:PORT or ipc://PATH")
 	}
-	ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGTERM, syscall.SIGINT)
-	defer stop()
+	stop := make(chan os.Signal, 1)
+	launcher.Catch(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	r, err := recorder.Start(settings, log)
 	if err != nil {
 		return err
@@ -82,7 +89,7 @@ func serve(command *cobra.Command, settings schema.Serve, log *slog.Logger) erro
 	if settings.Metrics != "" {
 		listener, err := net.Listen("tcp", settings.Metrics)
 		if err != nil {
-			return errors.Join(err, r.Close())
+			return errors.Join(fmt.Errorf("serve the metrics: %w", err), r.Close())
 		}
 		defer func() { _ = listener.Close() }()
 		go metrics.Serve(listener, r)
@@ -91,7 +98,6 @@ func serve(command *cobra.Command, settings schema.Serve, log *slog.Logger) erro
 	for _, endpoint := range r.Endpoints() {
 		log.Info("listening", "endpoint", endpoint, "dir", settings.Dir)
 	}
-	<-ctx.Done()
-	log.Info("stopping")
+	log.Info("stopping", "signal", (<-stop).String())
 	return r.Close()
 }

@@ -64,11 +64,22 @@ func Run(command []string, options Options) (status int, err error) {
 	}
 	// Caught from here on, so that a scheduler's signal does not cut the completion short.
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGXCPU)
+	Catch(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGXCPU)
 	defer signal.Stop(signals)
 	status, err = supervise(command, environment, signals)
 	r.Drain(schema.DefaultConfig().Recording.RecorderTimeout) // the agents of ranks that died are still delivering
 	return status, errors.Join(err, r.Close())
+}
+
+// Catch is [signal.Notify] for a process that holds a recorder. What is ignored, as
+// under nohup, stays so, also for children; and a log that nobody reads ends nothing.
+func Catch(signals chan<- os.Signal, wanted ...os.Signal) {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	for _, s := range wanted {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
 }
 
 // socketDir is local to this host, so that ranks elsewhere see no socket and take

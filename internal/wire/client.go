@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"crypto/rand"
 	"errors"
 	"os"
 	"strings"
@@ -12,10 +11,7 @@ import (
 )
 
 // Client is a producer's connection.
-type Client struct {
-	*socket
-	handshakes *socket // failed ones, on tcp
-}
+type Client struct{ *socket }
 
 // Credentials are a producer's secret key and its recorder's public one. Without them tcp is plain.
 type Credentials struct{ Secret, Recorder *Key }
@@ -43,7 +39,9 @@ func Dial(endpoint string, credentials Credentials) (*Client, error) {
 	}
 	c := &Client{socket: s}
 	if isTCP(endpoint) {
-		err = errors.Join(c.secure(credentials), s.zmq.SetIpv6(strings.Contains(endpoint, "[")), c.watchHandshakes())
+		// A recorder that cannot read the first message just hangs up, so that counts too.
+		const failures = zmq.EVENT_HANDSHAKE_FAILED_AUTH | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL
+		err = errors.Join(c.secure(credentials), s.zmq.SetIpv6(strings.Contains(endpoint, "[")), s.watchHandshakes(failures))
 	}
 	if err == nil {
 		err = s.zmq.Connect(endpoint)
@@ -63,25 +61,14 @@ func (c *Client) secure(credentials Credentials) error {
 		c.zmq.SetCurvePublickey(credentials.Secret.Public().z85()), c.zmq.SetCurveSecretkey(credentials.Secret.z85()))
 }
 
-func (c *Client) watchHandshakes() (err error) {
-	const failures = zmq.EVENT_HANDSHAKE_FAILED_AUTH | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL
-	address := "inproc://handshakes-" + rand.Text()
-	if c.handshakes, err = newSocket(zmq.PAIR); err != nil {
-		return err
-	}
-	// Unbounded: libzmq's own thread would block on a full queue.
-	return errors.Join(c.handshakes.zmq.SetRcvhwm(0), c.zmq.Monitor(address, failures), c.handshakes.zmq.Connect(address))
-}
+// EnoughRejections is how many show that the keys are at fault, and not the network.
+const EnoughRejections = 5
 
-// Rejections returns the handshakes that have failed since the last call.
-func (c *Client) Rejections() (count int) {
-	for c.handshakes != nil {
-		if event, _ := c.handshakes.receive(1); event == nil {
-			break
-		}
-		count++
-	}
-	return count
+// Rejections returns the handshakes that have failed since the last call. An
+// outright refusal is enough by itself, as libzmq does not try again after one.
+func (c *Client) Rejections() int {
+	refused, broken := c.failedHandshakes()
+	return refused*EnoughRejections + broken
 }
 
 // Send reports whether the message was queued.
@@ -93,15 +80,6 @@ func (c *Client) Receive() []byte {
 		return parts[0]
 	}
 	return nil
-}
-
-// Close ends the connection.
-func (c *Client) Close() {
-	if c.handshakes != nil {
-		_ = c.zmq.Monitor("", 0)
-		c.handshakes.Close()
-	}
-	c.socket.Close()
 }
 
 func isTCP(endpoint string) bool { return strings.HasPrefix(endpoint, "tcp://") }

@@ -61,7 +61,7 @@ func Listen(endpoints []string, guard Guard) (*Server, error) {
 }
 
 func (s *Server) bind(endpoint string) error {
-	const backlog = 1024
+	const backlog, idleSeconds = 1024, 60
 	if err := checkEndpoint(endpoint); err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (s *Server) bind(endpoint string) error {
 		}
 	}
 	if err == nil {
-		err = errors.Join(s.zmq.SetUseFd(descriptor), s.zmq.SetBacklog(backlog), s.zmq.SetTcpKeepalive(1),
+		err = errors.Join(s.zmq.SetUseFd(descriptor), s.zmq.SetBacklog(backlog), s.zmq.SetTcpKeepalive(1), s.zmq.SetTcpKeepaliveIdle(idleSeconds),
 			s.zmq.SetIpv6(strings.Contains(endpoint, "[")), s.zmq.Bind(endpoint))
 	}
 	if err != nil {
@@ -125,7 +125,8 @@ func (s *Server) secure(guard Guard) error {
 		return fmt.Errorf("start checking keys: %w", err)
 	}
 	guards.Store(s.domain, guard)
-	return errors.Join(s.zmq.SetZapDomain(s.domain), s.zmq.SetCurveServer(1), s.zmq.SetCurveSecretkey(guard.Secret.z85()))
+	return errors.Join(s.zmq.SetZapDomain(s.domain), s.zmq.SetCurveServer(1), s.zmq.SetCurveSecretkey(guard.Secret.z85()),
+		s.watchHandshakes(zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL))
 }
 
 // guards has each server's Guard, by its domain.
@@ -171,6 +172,20 @@ func (s *Server) Receive() (route, message []byte) {
 	default:
 		return parts[0], nil
 	}
+}
+
+// Rejecting signals that there may be Rejections.
+func (s *Server) Rejecting() <-chan struct{} {
+	if s.handshakes == nil {
+		return nil
+	}
+	return s.handshakes.ready
+}
+
+// Rejections returns the handshakes that have failed since the last call, other than those that Guard is told of.
+func (s *Server) Rejections() int {
+	refused, _ := s.failedHandshakes()
+	return refused
 }
 
 // Send drops the message if the peer is gone or not reading.

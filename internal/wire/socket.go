@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"crypto/rand"
+	"encoding/binary"
 	"errors"
 	"os"
 	"sync"
@@ -30,6 +32,8 @@ type socket struct {
 	zmq    *zmq.Socket
 	signal *os.File
 	ready  chan struct{}
+
+	handshakes *socket // reports failed ones, on tcp
 }
 
 func newSocket(kind zmq.Type) (*socket, error) {
@@ -79,6 +83,32 @@ func (s *socket) poke() {
 // Ready signals that there may be messages. Receive until there are none.
 func (s *socket) Ready() <-chan struct{} { return s.ready }
 
+func (s *socket) watchHandshakes(failures zmq.Event) (err error) {
+	address := "inproc://handshakes-" + rand.Text()
+	if s.handshakes, err = newSocket(zmq.PAIR); err != nil {
+		return err
+	}
+	defer s.handshakes.poke() // libzmq signals only after a receive that found nothing
+	// Unbounded: libzmq's own thread would block on a full queue.
+	return errors.Join(s.handshakes.zmq.SetRcvhwm(0), s.zmq.Monitor(address, failures), s.handshakes.zmq.Connect(address))
+}
+
+// failedHandshakes counts those since the last call: where one side said no, and where it just hung up.
+func (s *socket) failedHandshakes() (refused, broken int) {
+	for s.handshakes != nil {
+		event, _ := s.handshakes.receive(1)
+		if event == nil {
+			break
+		}
+		if zmq.Event(binary.NativeEndian.Uint16(event[0])) == zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL {
+			broken++
+		} else {
+			refused++
+		}
+	}
+	return refused, broken
+}
+
 // send reports whether the message was queued.
 func (s *socket) send(parts ...[]byte) bool {
 	s.mu.Lock()
@@ -120,6 +150,10 @@ func (s *socket) receive(most int) (parts [][]byte, count int) {
 func (s *socket) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.handshakes != nil {
+		_ = s.zmq.Monitor("", 0)
+		s.handshakes.Close()
+	}
 	if s.signal != nil {
 		_ = s.signal.Close()
 	}

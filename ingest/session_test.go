@@ -1,0 +1,36 @@
+package ingest
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestRanksAreRecognisedAsOneLaunch(t *testing.T) {
+	launchOf := func(environment string) (name string) {
+		t.Run("", func(t *testing.T) {
+			for pair := range strings.FieldsSeq(environment) {
+				name, value, _ := strings.Cut(pair, "=")
+				t.Setenv(name, value)
+			}
+			name = launch()
+		})
+		return name
+	}
+	for _, c := range []struct {
+		what, first, second string
+		same                bool
+	}{
+		{"srun", "SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_PROCID=0", "SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_PROCID=1", true},
+		{"two steps", "SLURM_JOB_ID=1 SLURM_STEP_ID=0", "SLURM_JOB_ID=1 SLURM_STEP_ID=1", false},
+		{"two jobs", "SLURM_JOB_ID=1 SLURM_STEP_ID=11", "SLURM_JOB_ID=11 SLURM_STEP_ID=1", false},
+		{"a job queued again", "SLURM_JOB_ID=1", "SLURM_JOB_ID=1 SLURM_RESTART_COUNT=1", false},
+		{"mpirun under Slurm", "PMIX_NAMESPACE=7 SLURM_JOB_ID=1", "PMIX_NAMESPACE=7 SLURM_JOB_ID=1 SLURM_STEP_ID=0", true},
+		{"mpirun over ssh", "PMIX_NAMESPACE=7 PBS_JOBID=1 SIMREC_LAUNCH=a", "PMIX_NAMESPACE=7 OMPI_SIMREC_LAUNCH=a", true},
+		{"two mpiruns", "PMIX_NAMESPACE=7 SIMREC_LAUNCH=a", "PMIX_NAMESPACE=8 SIMREC_LAUNCH=a", false},
+		{"MPICH under Slurm", "MPI_LOCALNRANKS=2 SLURM_JOB_ID=1", "MPI_LOCALNRANKS=2 SLURM_JOB_ID=1 SLURM_STEP_ID=0", true},
+	} {
+		if first, second := launchOf(c.first), launchOf(c.second); first == "" || (first == second) != c.same {
+			t.Errorf("%s: the launches are %q and %q", c.what, first, second)
+		}
+	}
+}

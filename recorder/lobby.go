@@ -1,0 +1,73 @@
+package recorder
+
+import (
+	"cmp"
+	"sync"
+
+	"simrec/internal/wire"
+	"simrec/schema"
+)
+
+// lobby holds the hellos that are being read. They have goroutines of their own,
+// because finding a run's path waits for its disk.
+type lobby struct {
+	mu        sync.Mutex
+	producers map[wire.ID]bool
+	bytes     int
+}
+
+// admit turns away a hello that does not fit, and any message that would overtake its producer's hello.
+func (l *lobby) admit(m *message, places int) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.producers[m.Producer]:
+		return false
+	case m.Kind != wire.KindHello:
+		return true
+	case len(l.producers) >= places || l.bytes > runQueueBytes:
+		return false
+	}
+	l.producers[m.Producer], l.bytes = true, l.bytes+len(m.body)
+	return true
+}
+
+func (l *lobby) release(m *message) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.producers, m.Producer)
+	l.bytes -= len(m.body)
+}
+
+func (r *Recorder) greet(m *message) {
+	var path string
+	var err error
+	if m.hello, err = parseHello(m); err == nil {
+		path, err = r.locate(m.hello.Run, m.hello.Dir)
+	}
+	if err == nil {
+		err = r.dispatch(m, path)
+	}
+	if err != nil {
+		r.refuse(m, err)
+	}
+}
+
+func parseHello(m *message) (*wire.Hello, error) {
+	hello := &wire.Hello{Config: schema.DefaultConfig()}
+	if err := wire.Decode(m.body, hello); err != nil {
+		return nil, err
+	}
+	if max(len(hello.Launch), len(hello.Rank), len(hello.Job), len(hello.UUID)) > schema.MaxNameBytes {
+		return nil, schema.ErrLimit.Errorf("a launch, rank or job may have %d bytes: shorten it", schema.MaxNameBytes)
+	}
+	if hello.Position < 0 {
+		return nil, schema.ErrMalformed.Errorf("there is no position %d", hello.Position)
+	}
+	hello.Rank = cmp.Or(hello.Rank, "0")
+	hello.Launch, hello.Config = cmp.Or(hello.Launch, m.Producer.String()), cmp.Or(hello.Config, schema.DefaultConfig())
+	if err := hello.Config.Validate(); err != nil {
+		return nil, err
+	}
+	return hello, checkStopRules(hello.Config)
+}
