@@ -1,0 +1,6 @@
+# make partition   record between network namespaces, with the link between them cut; a minute or two
+
+.PHONY: partition
+
+partition: test-packages build
+	$(PYTHON) -m pytest -m slow tests/test_network_partition.py
