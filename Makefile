@@ -1,6 +1,7 @@
 # make demo       build, then record a small flow solver
 # make test       run the Go and end-to-end tests
-# make test-slow  run the checks of packages, other compilers and other libraries
+# make test-slow  run the slow tests: packages, fpm and other compilers
+# make test-conda run the tests against the newest HDF5 on conda-forge
 # make lint       run every linter
 # make install    install under $(DESTDIR)$(PREFIX)
 # make dist       build a .deb and a tarball in dist/
@@ -16,7 +17,7 @@ PYTHON ?= /usr/bin/python3
 SIMREC := $(BUILD)/bin/simrec
 
 .DELETE_ON_ERROR:
-.PHONY: build test test-slow lint clean build-packages test-packages
+.PHONY: build test test-slow test-conda lint clean build-packages test-packages
 
 build: $(SIMREC)
 
@@ -48,6 +49,9 @@ test: test-packages build
 test-slow: test-packages build
 	@scripts/packages.sh dist portability
 	$(PYTHON) -m pytest -m slow
+
+test-conda: test-packages
+	PYTHON=$(PYTHON) scripts/test-conda.sh
 
 lint: library-lint $(if $(wildcard monitor/web/web.mk),web-lint)
 	@scripts/packages.sh lint
