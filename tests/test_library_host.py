@@ -38,7 +38,7 @@ def recorded():
 @pytest.mark.parametrize("sanitizers", ["address,undefined", "thread"])
 def test_threads_race_with_close_under_sanitizers(run, small_ring, sanitizers):
     sources = [PROGRAMS / "threads.c", *BINDINGS.glob("src/*.c")]
-    flags = ["-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all", "-pthread", f"-I{BINDINGS}/include"]
+    flags = ["-g", "-Wall", "-Werror", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all", "-pthread", f"-I{BINDINGS}/include"]
     run("gcc", *flags, *sources, "-o", "threads")
     # Older sanitizers cannot cope with the address randomisation of newer kernels.
     result = run("setarch", "-R", "./threads", env=small_ring)

@@ -15,10 +15,10 @@ module cylinder
   integer, parameter :: around = 80, outward = 52
   real(dp), parameter :: pi = acos(-1.0_dp), h = 2*pi/around, radius = 0.5_dp, viscosity = 1/reynolds
 
-  real(dp) :: angle(around), r(0:outward), fourier(around, around), inverse(around, around), pivot(around, 0:outward - 1)
-  ! Both have two ghost points at either end of the angle.
-  real(dp), dimension(-1:around + 2, -1:outward + 1) :: omega, psi
-  real(dp), dimension(-1:around + 2, -1:outward + 1) :: omega_last, omega_before
+  real(dp) :: angle(around), r(0:outward)
+  real(dp) :: fourier(around, around), inverse(around, around), pivot(around, 0:outward - 1)
+  ! With ghost points: two at either end of the angle, and one at either end of the radius.
+  real(dp), dimension(-1:around + 2, -1:outward + 1) :: psi, omega, omega_last, omega_before
 
 contains
 
@@ -91,7 +91,8 @@ contains
       do i = 1, around
         u(i, j) = (psi(i, j - 1) - psi(i, j + 1))/(2*h**2)
         v(i, j) = (psi(i + 1, j) - psi(i - 1, j))/(2*h**2)
-        residual(i, j) = diffusion*(omega(i - 1, j) + omega(i + 1, j) + omega(i, j - 1) + omega(i, j + 1) - 4*omega(i, j)) &
+        residual(i, j) = &
+          diffusion*(omega(i - 1, j) + omega(i + 1, j) + omega(i, j - 1) + omega(i, j + 1) - 4*omega(i, j)) &
           - advection(u(i, j), omega(i - 2, j), omega(i - 1, j), omega(i, j), omega(i + 1, j), omega(i + 2, j)) &
           - advection(v(i, j), omega(i, j - 2), omega(i, j - 1), omega(i, j), omega(i, j + 1), omega(i, j + 2)) &
           - r(j)**2*(3*omega(i, j) - 4*omega_last(i, j) + omega_before(i, j))/(2*dt)
@@ -114,8 +115,10 @@ contains
         change(around + 1, j) = change(1, j)
         do i = i_from, i_to, stride
           change(i, j) = weight(i, j)*(residual(i, j) &
-            + (diffusion + max(v(i, j), 0.0_dp))*change(i, j - 1) + (diffusion - min(v(i, j), 0.0_dp))*change(i, j + 1) &
-            + (diffusion + max(u(i, j), 0.0_dp))*change(i - 1, j) + (diffusion - min(u(i, j), 0.0_dp))*change(i + 1, j))
+            + (diffusion + max(v(i, j), 0.0_dp))*change(i, j - 1) &
+            + (diffusion - min(v(i, j), 0.0_dp))*change(i, j + 1) &
+            + (diffusion + max(u(i, j), 0.0_dp))*change(i - 1, j) &
+            + (diffusion - min(u(i, j), 0.0_dp))*change(i + 1, j))
         end do
       end do
     end subroutine

@@ -48,7 +48,8 @@ static enum outcome send_all(simrec_run *run, struct bytes part)
 {
     enum outcome outcome = DONE;
     for (size_t done = 0; done < part.size && outcome == DONE;) {
-        ssize_t n = send(run->agent.socket, (const char *)part.data + done, part.size - done, MSG_NOSIGNAL | MSG_DONTWAIT);
+        const char *from = (const char *)part.data + done;
+        ssize_t n = send(run->agent.socket, from, part.size - done, MSG_NOSIGNAL | MSG_DONTWAIT);
         if (n > 0)
             done += (size_t)n;
         else

@@ -80,8 +80,8 @@ int srec_find_program(char **program)
         return srec_fail(SIMREC_ERR_AGENT, "SIMREC_BIN is %s: %s: set it to the path of the simrec program", named,
                          strerror(errno));
     }
-    if ((*program = beside_shared_library()) || (*program = program_in(SIMREC_BINDIR, strlen(SIMREC_BINDIR), "simrec")) ||
-        (*program = on_path("simrec")))
+    if ((*program = beside_shared_library()) ||
+        (*program = program_in(SIMREC_BINDIR, strlen(SIMREC_BINDIR), "simrec")) || (*program = on_path("simrec")))
         return SIMREC_OK;
     return srec_fail(SIMREC_ERR_AGENT, "cannot find the simrec program: put it on PATH, or set SIMREC_BIN to its path");
 }

@@ -17,7 +17,7 @@ static int reserve(simrec_run *run)
 {
     struct names *names = &run->names, old = *names;
     if (old.count == MAX_ID)
-        return srec_fail(SIMREC_ERR_LIMIT, "the run has had %d definitions: keep handles instead of defining anew", MAX_ID);
+        return srec_fail(SIMREC_ERR_LIMIT, "the run has had %d definitions: reuse their handles", MAX_ID);
     if (old.count < old.capacity / 2)
         return SIMREC_OK;
     size_t capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;

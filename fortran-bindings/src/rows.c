@@ -27,8 +27,8 @@ __attribute__((cold)) static int fail_row(const simrec_stream *stream, size_t n)
 
 __attribute__((cold)) static int fail_type(const simrec_stream *stream)
 {
-    return srec_fail(SIMREC_ERR_ARGUMENT, "a row of stream \"%s\" has an unknown type: use reals or integers of 32 or 64 bits",
-                     stream->key);
+    return srec_fail(SIMREC_ERR_ARGUMENT,
+                     "a row of stream \"%s\" has an unknown type: use reals or integers of 32 or 64 bits", stream->key);
 }
 
 ALWAYS_INLINE int append_row(simrec_stream *stream, simrec_type type, const void *values, size_t n)

@@ -14,7 +14,7 @@ static int check_options(const simrec_options *options)
         return srec_fail(SIMREC_ERR_ARGUMENT, "the options have a wrong size: start from SIMREC_OPTIONS_INIT");
     for (size_t i = sizeof *options; i < options->size; i++)
         if (((const char *)options)[i])
-            return srec_fail(SIMREC_ERR_VERSION, "libsimrec " SIMREC_VERSION " does not know all of the options: update it");
+            return srec_fail(SIMREC_ERR_VERSION, "libsimrec " SIMREC_VERSION " lacks some of the options: update it");
     return SIMREC_OK;
 }
 

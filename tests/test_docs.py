@@ -1,0 +1,77 @@
+"""Runs the commands and programs in the README and in the pages for solvers' authors."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+import h5py
+import pytest
+
+# These need a network, or are what runs this test.
+NOT_RUN = re.compile(r"^(git clone|cd simrec|micromamba|\.ci/run|make (test|lint|bench|torture|partition))\b.*", re.M)
+# These run until they are interrupted.
+ENDLESS = re.compile(r"^\S*simrec (watch|web|tail\b.* -f)\b.*", re.M)
+GO_FOLDERS = ["GOCACHE", "GOPATH", "GOENV"]
+
+
+def new(folder):
+    Path(folder).mkdir()
+    return Path(folder).resolve()
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def for_a_second(command):
+    return f"timeout 1 sh -c {shlex.quote('exec ' + command[0])} || [ $? = 124 ]"
+
+
+@pytest.fixture
+def shell(run, root, simrec_bin, tmp_path):
+    """Runs commands as if in the checkout, with a home folder and a demo folder of their own."""
+    for entry in root.iterdir():
+        if entry.name != "build":
+            Path(entry.name).symlink_to(entry)
+    run("cp", "-a", *[simrec_bin.parent.with_name(part) for part in ["bin", "lib", "include", "obj"]], new("build"))
+    go_folders = dict(zip(GO_FOLDERS, run("go", "env", *GO_FOLDERS).stdout.splitlines(), strict=True))
+    prefix = new("home") / ".local"
+    environment = go_folders | {
+        "HOME": prefix.parent,
+        "PATH": f"{prefix}/bin:{os.environ['PATH']}",
+        "PKG_CONFIG_PATH": prefix / "lib/pkgconfig",
+        "SIMREC_BIN": "",
+        "BUILD": "build",
+    }
+    return lambda script: run("bash", "-ec", script, env=environment, timeout=900)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/install.md"])
+def test_commands(root, shell, run, build_c, build_fortran, page):
+    found = blocks(root / page)
+    assert any(language == "sh" for language, _ in found)
+    for language, code in found:
+        if language == "sh":
+            shell(ENDLESS.sub(for_a_second, NOT_RUN.sub("", code)))
+        elif language == "toml":
+            Path("simrec.toml").write_text(code)
+        elif language == "fortran":
+            Path("solver.f90").write_text(code if re.search(r"^end( program.*)?\n\Z", code, re.M) else code + "end\n")
+            assert run(build_fortran(Path("solver.f90").read_text())).stderr == ""
+        elif language == "c":
+            Path("solver.c").write_text(code)
+            assert run(build_c(code)).stderr == ""
+
+
+def test_fortran_programs(root, run, build_fortran):
+    pages = [root / "docs/solvers.md", root / "docs/migrating.md"]
+    first, restartable, migrated = (
+        build_fortran(code) for page in pages for language, code in blocks(page) if language == "fortran"
+    )
+    for program in [first, restartable, restartable, migrated]:
+        assert run(program).stderr == ""
+    with h5py.File("run.1.h5") as kept, h5py.File("run.h5") as restarted, h5py.File("history.h5") as history:
+        assert len(kept["forces/Fx"]) == 1000
+        assert list(restarted["step"]) == list(range(1, 574))
+        assert history["residuals/p"].dtype == "f4"
