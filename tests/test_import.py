@@ -84,6 +84,15 @@ def test_layouts_apply_and_a_follower_allows_for_them(simrec, spawn, wait_until)
         np.testing.assert_array_equal(run["balance/drag"], np.float32([0.1, 0.2]))
 
 
+def test_a_follower_ends_when_the_run_is_asked_to_stop(simrec, simrec_bin, spawn, wait_until):
+    Path("rig.csv").write_text("time,Fx\n1,2\n2,3")
+    follower = spawn(simrec_bin, "import", "rig.csv", "-o", "run.h5", "-f", stderr=subprocess.PIPE)
+    wait_until(lambda: "rig" in simrec("ls", "run.h5", check=False).stdout)
+    simrec("stop", "run.h5")
+    assert "asked to stop" in follower.communicate()[1] and follower.returncode == 0
+    assert list(published("rig/Fx")) == [2]
+
+
 def test_a_killed_follower_doubles_and_loses_nothing(simrec_bin, spawn, wait_until):
     """Rows arrive in pieces over three legs, while followers are killed at any point of their work."""
     random = np.random.default_rng(7)

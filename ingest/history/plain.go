@@ -105,17 +105,20 @@ func (t *table) splitNames(l line, width int) []string {
 	return nil
 }
 
+// maxTitles is the most lines that pass for a header when no row follows.
+const maxTitles = 100
+
 // parseHeaderAlone reads a table that has no rows yet.
 func (t *table) parseHeaderAlone(above []line) error {
-	if len(above) > 0 {
+	if len(above) > 0 && len(above) <= maxTitles {
 		text, _ := uncomment(above[len(above)-1].text)
 		for _, t.separator = range separators {
 			cells := t.separator.words(text)
 			if len(cells) < 2 || countValues(cells) > 0 || !t.findNames(above, len(cells)) {
 				continue
 			}
-			// Prose splits at blanks too.
-			if t.separator != blanks || t.fromSolver() || axisRank(t.columns[0].Name) > 0 {
+			// Prose splits into cells too.
+			if t.fromSolver() || axisRank(t.columns[0].Name) > 0 || t.separator != blanks && len(above) <= 2 {
 				return nil
 			}
 		}

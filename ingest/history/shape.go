@@ -75,7 +75,7 @@ func shapeOf(text []byte) (best shape, bestCells []string) {
 				texts++
 			}
 		}
-		if values == 0 || values == 1 && kindOf(cells[0]) == cellText && len(cells) < 3 || s == blanks && texts > values {
+		if values == 0 || len(cells) == 2 && isWord(cells[0]) || s == blanks && texts > values {
 			continue
 		}
 		// A semicolon or tab is rarely there by chance.
@@ -85,6 +85,10 @@ func shapeOf(text []byte) (best shape, bestCells []string) {
 		}
 	}
 	return best, bestCells
+}
+
+func isWord(cell string) bool {
+	return kindOf(cell) == cellText && (cell[0] < '0' || cell[0] > '9')
 }
 
 // resembles reports whether cells has a number, and no text where example has one.

@@ -122,6 +122,9 @@ func (t *table) readHead() (head []line, err error) {
 		if size += len(l.text) + 1; isEmpty(l.text) {
 			continue
 		}
+		if hasFarTooManyCells(l.text) {
+			return nil, t.errorAt(l.number, "the line has more than %d columns, which is the limit: split the table", schema.MaxStreamChannels-1)
+		}
 		if _, comment := uncomment(l.text); !comment {
 			rowBytes, rows = rowBytes+len(l.text), rows+1
 		}
@@ -132,6 +135,12 @@ func (t *table) readHead() (head []line, err error) {
 		return nil, fmt.Errorf("%s: %w: the file is empty", t.path, errNoTable)
 	}
 	return head, nil
+}
+
+// hasFarTooManyCells spares the work of finding out exactly how many.
+func hasFarTooManyCells(text []byte) bool {
+	const most = 10 * schema.MaxStreamChannels
+	return len(text) > most && slices.ContainsFunc(separators, func(s separator) bool { return len(s.split(nil, text)) > most })
 }
 
 // takeRows makes head[first:] the table's first rows and the rest its header.
