@@ -36,7 +36,11 @@ it adds to the same run only the rows that are new.`,
   simrec import rig.csv -o rig.h5 --axis Zeit --encoding latin1`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, sources []string) error {
-			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+			if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+				signals = append(signals, syscall.SIGHUP)
+			}
+			ctx, stop := signal.NotifyContext(command.Context(), signals...)
 			defer stop()
 			context.AfterFunc(ctx, stop) // a second signal ends the process at once
 			progress := &importProgress{next: time.Now().Add(time.Second), terminal: term.IsTerminal(int(os.Stderr.Fd()))}

@@ -29,7 +29,7 @@ func (h *held) refresh() (err error) {
 		_, err = h.reader.Refresh()
 	}
 	if err != nil {
-		return fmt.Errorf("read back what the run holds: %w", err)
+		return fmt.Errorf("the run must be readable here under its name, to see what it holds: %w", err)
 	}
 	return nil
 }

@@ -307,6 +307,27 @@ func TestSourcesGetNamesOfTheirOwn(t *testing.T) {
 	expect(t, "a/rig: t=[1] v=[0]; b/rig: t=[1] v=[1]; b/rig_2: t=[1] v=[2]; events_2: t=[1] v=[3]")
 }
 
+func TestProgressRisesToTheTotalAndAnInterruptKeepsRows(t *testing.T) {
+	t.Chdir(t.TempDir())
+	text := "time,a\n" + strings.Repeat("1,"+strings.Repeat(" ", 2000)+"2\n", 1000)
+	write(t, "rig.csv", text)
+	var seen []int64
+	importOnce(t, Options{Progress: func(done, _ int64) { seen = append(seen, done) }}, "rig.csv")
+	if len(seen) < 3 || !slices.IsSorted(seen) || seen[len(seen)-1] != int64(len(text)) {
+		t.Errorf("the progress was %v of %d", seen, len(text))
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	summary, err := Import(ctx, "run.h5", []string{"rig.csv"}, Options{Progress: func(done, _ int64) {
+		if done > seen[0] {
+			cancel()
+		}
+	}})
+	if !errors.Is(err, context.Canceled) || len(summary.Streams) != 1 || summary.Streams[0].Rows%1000 == 0 {
+		t.Errorf("an interrupted import gave %v, %v", summary, err)
+	}
+}
+
 func TestAnAxisThatStepsBackKeepsEveryRow(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "rig.csv", "time,Angle\n1,5\n2,6\n1,7\n")
