@@ -39,11 +39,11 @@ type Run struct {
 
 	open sync.RWMutex // read-held by calls that need the ring without mu
 
-	mu     sync.Mutex
-	ring   *ring.Ring // nil once closed
-	full   bool       // a wait for room has been in vain
-	lastID uint32
-	puts   map[string]*Stream
+	mu      sync.Mutex
+	ring    *ring.Ring         // nil once closed
+	full    bool               // a wait for room has been in vain
+	defined map[string]*Stream // by the JSON of the definition
+	puts    map[string]*Stream // by path
 }
 
 // Open starts recording to path. An existing file is kept under a numbered name,
@@ -58,7 +58,7 @@ func Open(path string, options *Options) (*Run, error) {
 		return nil, err
 	}
 	recording := s.Hello.Config.Recording
-	r := &Run{fullWait: recording.FullWait, patient: options.Patient, puts: map[string]*Stream{}}
+	r := &Run{fullWait: recording.FullWait, patient: options.Patient, defined: map[string]*Stream{}, puts: map[string]*Stream{}}
 	if r.ring, err = ring.New(recording.RingSize); err != nil {
 		return nil, err
 	}
@@ -100,6 +100,10 @@ func (r *Run) whileOpen(do func() error) error {
 func (r *Run) write(rec record.Record, rows int) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	return r.writeLocked(rec, rows)
+}
+
+func (r *Run) writeLocked(rec record.Record, rows int) error {
 	if r.ring == nil {
 		return errClosed
 	}

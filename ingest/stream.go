@@ -35,16 +35,19 @@ func (r *Run) DefineStream(definition schema.Stream) (stream *Stream, err error)
 			return verdict
 		}
 		r.mu.Lock()
-		r.lastID = min(r.lastID+1, record.MaxID+1)
-		id := r.lastID
-		r.mu.Unlock()
-		if id > record.MaxID {
-			return schema.ErrLimit.Errorf("a producer may make %d definitions: keep the Stream instead of defining it again", record.MaxID)
+		defer r.mu.Unlock()
+		if stream = r.defined[string(payload)]; stream != nil {
+			return verdict
 		}
-		if err := r.write(record.Record{Kind: record.KindDefine, ID: id, Payload: payload}, 0); err != nil {
+		id := uint32(len(r.defined) + 1)
+		if id > record.MaxID {
+			return schema.ErrLimit.Errorf("a producer may make %d different definitions", record.MaxID)
+		}
+		if err := r.writeLocked(record.Record{Kind: record.KindDefine, ID: id, Payload: payload}, 0); err != nil {
 			return err
 		}
 		stream = &Stream{r, definition.Name, id, len(definition.Channels)}
+		r.defined[string(payload)] = stream
 		return verdict
 	})
 	return stream, err

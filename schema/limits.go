@@ -9,5 +9,6 @@ const (
 	MaxPathDepth      = 16       // parts in such a name
 	MaxAttributeBytes = 1 << 20  // an attribute's value
 	MaxEventBytes     = 64 << 10 // an event's text, or a channel's description
+	MaxRunTextBytes   = 64 << 20 // the names, paths, units and descriptions of all a run's channels
 	MaxChunkRows      = 1 << 20  // rows in a chunk
 )

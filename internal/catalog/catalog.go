@@ -39,6 +39,7 @@ type Catalog struct {
 	byName   map[string]*Stream
 	paths    map[string]Use
 	channels int
+	text     int // bytes that describe them
 }
 
 // Stream is a stream and whose it is.
@@ -104,7 +105,8 @@ func New(uuid string, config *schema.Config, started time.Time) *Catalog {
 
 // Index derives the look-up tables after the fields were set by other means than Apply.
 func (c *Catalog) Index() {
-	c.byName, c.paths, c.channels = map[string]*Stream{}, map[string]Use{"/": Group, EventsPath: Leaf}, 0
+	c.byName, c.paths = map[string]*Stream{}, map[string]Use{"/": Group, EventsPath: Leaf}
+	c.channels, c.text = 0, 0
 	for _, s := range c.Streams {
 		s.columns = nil
 		c.indexChannels(s, 0)
@@ -128,8 +130,15 @@ func (c *Catalog) indexChannels(s *Stream, from int) {
 	for i := from; i < len(s.Channels); i++ {
 		s.columns[s.Channels[i].Name] = i
 		c.Reserve(s.Channels[i].Path, Leaf)
-		c.channels++
 	}
+	c.channels, c.text = c.channels+len(s.Channels)-from, c.text+textBytes(s.Channels[from:])
+}
+
+func textBytes(channels []schema.Channel) (bytes int) {
+	for _, c := range channels {
+		bytes += len(c.Name) + len(c.Path) + len(c.Unit) + len(c.Description)
+	}
+	return bytes
 }
 
 // Reserve notes that a path is taken, and with it the groups above.

@@ -42,6 +42,10 @@ func (c *Catalog) Plan(producer uint32, definition schema.Stream) (added *schema
 	}
 	missing := c.Config.Missing(&whole)
 	whole.Channels = whole.Channels[old:]
+	if c.text+textBytes(whole.Channels) > schema.MaxRunTextBytes {
+		return nil, nil, schema.ErrLimit.Errorf("%q would take the run past %d bytes of names and descriptions: shorten them",
+			whole.Name, schema.MaxRunTextBytes)
+	}
 	if known != nil {
 		known.adopt(&whole)
 	}
