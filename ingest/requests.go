@@ -23,7 +23,6 @@ type question struct {
 
 // await needs the lock, and returns once done does or the recorder is silent for too long.
 func (c *courier) await(ctx context.Context, done func() (bool, error)) error {
-	const enoughRejections = 5
 	c.ringBell()
 	// A recorder that is known to be away gets only the time that an answer takes.
 	patience, started := c.timeout, time.Now()
@@ -37,7 +36,7 @@ func (c *courier) await(ctx context.Context, done func() (bool, error)) error {
 			return err
 		}
 		silent := time.Since(started) > patience && (c.heard.Before(started) || time.Since(c.heard) > c.timeout)
-		if c.host == nil && (silent || c.rejections >= enoughRejections && c.session.Hello.UUID == "") {
+		if c.host == nil && (silent || c.rejections >= wire.EnoughRejections && c.session.Hello.UUID == "") {
 			c.away = true
 			return c.unreachable()
 		}

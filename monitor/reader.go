@@ -120,7 +120,7 @@ func (r *Reader) load(path string) (*view, error) {
 		}
 		// The recorder's own word holds while it runs; afterwards other tools may have changed the file.
 		if file.Catalog.State != schema.Running {
-			_, err = file.Reconcile()
+			err = file.ReconcileIfChanged()
 		}
 		published := file.Catalog.Position
 		v := &view{file, file.Catalog, journal.NewReader(journal.Dir(path), file.Catalog.UUID), newIndex(file)}

@@ -17,30 +17,36 @@ import (
 // accept journals a producer's next batch, all of it or none, and returns its rows.
 func (s *store) accept(producer uint32, batch wire.Batch) (int64, error) {
 	f := s.newFrame(producer)
-	rows, onlyRows, err := f.check(batch.Records)
+	rows, count, onlyRows, err := f.check(batch.Records)
 	if err != nil {
 		return 0, err
 	}
 	f.refuse(batch.Refused)
-	verbatim := onlyRows && len(f.records) == 0
+	verbatim := onlyRows && len(f.records) == 0 && count < gatherFrom
 	if verbatim {
 		f.records = batch.Records
 	}
+	gathered := newGatherer(f)
 	_ = record.Each(batch.Records, func(r record.Record) error {
-		if r.Kind == record.KindRows {
-			f.addRows(r, verbatim)
-		} else {
+		switch {
+		case r.Kind != record.KindRows:
+			gathered.flush()
 			f.translate(r)
+		case verbatim:
+			f.addRows(r, true)
+		default:
+			gathered.add(r)
 		}
 		return nil
 	})
+	gathered.flush()
 	f.preamble.Position = batch.To
 	f.commit()
 	return rows, nil
 }
 
 // check finds what is malformed before any of a batch takes effect.
-func (f *frame) check(records []byte) (rows int64, onlyRows bool, err error) {
+func (f *frame) check(records []byte) (rows int64, count int, onlyRows bool, err error) {
 	bindings := f.producer().Bindings
 	var defined map[uint32]int
 	width := func(id uint32) int {
@@ -51,6 +57,7 @@ func (f *frame) check(records []byte) (rows int64, onlyRows bool, err error) {
 	}
 	onlyRows = true
 	err = record.Each(records, func(r record.Record) error {
+		count++
 		onlyRows = onlyRows && r.Kind == record.KindRows
 		switch needsID := r.Kind == record.KindRows || r.Kind == record.KindTruncate; {
 		case needsID && width(r.ID) == 0:
@@ -78,7 +85,7 @@ func (f *frame) check(records []byte) (rows int64, onlyRows bool, err error) {
 		}
 		return schema.ErrMalformed.Errorf("there is no record of kind %d", r.Kind)
 	})
-	return rows, onlyRows, err
+	return rows, count, onlyRows, err
 }
 
 func parseDefinition(r record.Record) (definition schema.Stream, err error) {

@@ -75,18 +75,9 @@ func FuzzAccept(f *testing.F) {
 		if err != nil && !bytes.Equal(before, after) {
 			t.Fatalf("a refused batch changed the catalog: %v", err)
 		}
-		replayed := catalog.New(s.catalog.UUID, schema.DefaultConfig(), time.Unix(0, 0))
-		reader := journal.NewReader(filepath.Dir(s.path), replayed.UUID)
-		if _, err = reader.Relist(0); err == nil {
-			_, err = reader.Scan(0, journal.End, func(frame journal.Frame) error {
-				if orphans := replayed.Apply(frame.Payload, catalog.Discard{}); orphans > 0 {
-					t.Errorf("%d records cannot be placed", orphans)
-				}
-				return nil
-			})
-		}
-		if again, _ := json.Marshal(replayed); err != nil || !bytes.Equal(again, after) {
-			t.Fatalf("replayed %s, want %s (%v)", again, after, err)
+		replayed := replay(t, s, catalog.Discard{})
+		if again, _ := json.Marshal(replayed); !bytes.Equal(again, after) {
+			t.Fatalf("replayed %s, want %s", again, after)
 		}
 		encoded, _ := replayed.Encode()
 		if _, err := catalog.Decode(encoded); err != nil {
@@ -95,4 +86,55 @@ func FuzzAccept(f *testing.F) {
 		// Even bytes that were never checked must not crash a reader of the journal.
 		replayed.Apply(append(catalog.Preamble{Producer: 1}.Encode(), records...), catalog.Discard{})
 	})
+}
+
+func TestGatheringKeepsTheOrderOfAStreamWithTwoDefinitions(t *testing.T) {
+	s := memoryStore(t)
+	records := batchOf(define(1, forces), define(2, `{"name":"forces","channels":[{"name":"t"}]}`),
+		define(3, `{"name":"other","channels":[{"name":"t"}]}`))
+	var want []byte
+	for i := range byte(3 * gatherFrom) {
+		r := rowsOf(uint32(1+i/5%2), 2-int(i/5%2))
+		r.Payload[0], want = i, append(want, i)
+		records = append(records, batchOf(r, rowsOf(3, 1))...)
+	}
+	if _, err := s.accept(1, wire.Batch{To: 1, Records: records}); err != nil {
+		t.Fatal(err)
+	}
+	var got firstBytes
+	if replay(t, s, &got); !bytes.Equal(got.ofForces, want) || got.records > len(want)/2 {
+		t.Errorf("got %v in %d records", got.ofForces, got.records)
+	}
+}
+
+type firstBytes struct {
+	catalog.Discard
+	ofForces []byte
+	records  int
+}
+
+func (f *firstBytes) Rows(s *catalog.Stream, _ uint32, _ []int, rows record.Rows) {
+	f.records++
+	for i := 0; i < rows.Count && s.Name == "forces"; i++ {
+		f.ofForces = append(f.ofForces, rows.Data[i*rows.Stride])
+	}
+}
+
+func replay(t *testing.T, s *store, sink catalog.Sink) *catalog.Catalog {
+	t.Helper()
+	replayed := catalog.New(s.catalog.UUID, schema.DefaultConfig(), time.Unix(0, 0))
+	reader := journal.NewReader(filepath.Dir(s.path), replayed.UUID)
+	_, err := reader.Relist(0)
+	if err == nil {
+		_, err = reader.Scan(0, journal.End, func(frame journal.Frame) error {
+			if orphans := replayed.Apply(frame.Payload, sink); orphans > 0 {
+				t.Errorf("%d records cannot be placed", orphans)
+			}
+			return nil
+		})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return replayed
 }

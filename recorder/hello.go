@@ -48,9 +48,6 @@ func (r *run) hello(m *message) error {
 	}
 	for id, s := range r.sessions {
 		if s.last == nil && s.producer != known {
-			if err := r.store.run(); err != nil {
-				return err
-			}
 			r.expire(id, "ended without closing")
 		}
 	}
@@ -74,6 +71,11 @@ func (r *run) load(job string, config *schema.Config) (err error) {
 	r.failure = nil
 	if r.store.catalog == nil || !r.store.isRunning() {
 		return nil
+	}
+	if err := r.store.run(); err != nil {
+		r.store.abandon()
+		r.store = nil
+		return err
 	}
 	for number, p := range r.store.catalog.Producers {
 		var id wire.ID

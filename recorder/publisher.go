@@ -241,10 +241,16 @@ func (p *publisher) discard() {
 	p.dropReplaced(0)
 }
 
+// flush makes the working file the next generation.
+func (p *publisher) flush() error {
+	p.catalog.Generation++
+	p.catalog.Published = time.Now()
+	return p.file.Flush()
+}
+
 func (p *publisher) publish() error {
 	c := p.catalog
-	c.Generation++
-	if err := p.file.Flush(); err != nil {
+	if err := p.flush(); err != nil {
 		return err
 	}
 	if err := p.putCopy(p.working()); err != nil {
@@ -300,8 +306,7 @@ func (p *publisher) finishOnce(end int64) error {
 		}
 	}
 	p.catalog.State = p.catalog.Outcome()
-	p.catalog.Generation++
-	if err := p.file.Flush(); err != nil {
+	if err := p.flush(); err != nil {
 		return err
 	}
 	file := p.file
@@ -309,7 +314,7 @@ func (p *publisher) finishOnce(end int64) error {
 	if err := file.Close(); err != nil {
 		return err
 	}
-	return p.putLast(p.working())
+	return p.putLast(p.working(), p.catalog.Published)
 }
 
 func (p *publisher) abandon() {

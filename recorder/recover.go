@@ -123,7 +123,7 @@ func (s *store) loadPublished() error {
 	file, err := runfile.Open(s.path)
 	if err == nil {
 		defer file.Close()
-		if _, err = file.Reconcile(); err == nil {
+		if err = file.ReconcileIfChanged(); err == nil {
 			s.catalog = file.Catalog
 			return syncFolderOf(s.path) // the journal's name must last, and the file's that it builds on
 		}

@@ -40,8 +40,9 @@ func (s *shelf) putCopy(working string) error {
 	return s.put(s.draft())
 }
 
-// putLast publishes the working file itself.
-func (s *shelf) putLast(working string) error {
+// putLast publishes the working file itself, with the time that its catalog names.
+func (s *shelf) putLast(working string, modified time.Time) error {
+	_ = os.Chtimes(working, time.Time{}, modified) // without it, readers only take longer
 	if err := disk.SyncFile(working); err != nil {
 		return err
 	}

@@ -60,6 +60,7 @@ func (f *File) copyTree(base *runfile.File, tree []hdf5.Link) error {
 		switch c := uncreated[link.Path]; {
 		case c != nil:
 			delete(uncreated, link.Path)
+			tree[i].First = "" // even if it was a second name of another channel
 			return f.createDataset(c)
 		case link.Path == catalog.EventsPath:
 			return f.events.create(f)

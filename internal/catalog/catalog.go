@@ -22,7 +22,8 @@ type Catalog struct {
 	Position   int64        `json:"position"`
 	Cuts       int          `json:"cuts"` // times that rows were taken back
 	Started    time.Time    `json:"started"`
-	Updated    time.Time    `json:"updated,omitzero"` // when the last row arrived
+	Updated    time.Time    `json:"updated,omitzero"`   // when the last row arrived
+	Published  time.Time    `json:"published,omitzero"` // the file's modification time, until another tool changes it
 	Events     int64        `json:"events"`
 	Refused    int64        `json:"refused"` // rows
 
@@ -34,7 +35,8 @@ type Catalog struct {
 	Streams      []*Stream               `json:"streams"`
 	Producers    map[uint32]*Producer    `json:"producers"`
 	LastProducer uint32                  `json:"last_producer"`
-	Checkpoints  map[string][]Checkpoint `json:"checkpoints"` // by rank, oldest first
+	Checkpoints  map[string][]Checkpoint `json:"checkpoints"`       // by rank, oldest first
+	Foreign      map[string]Use          `json:"foreign,omitempty"` // paths that other tools have added
 
 	byName   map[string]*Stream
 	paths    map[string]Use
@@ -111,6 +113,9 @@ func (c *Catalog) Index() {
 		s.columns = nil
 		c.indexChannels(s, 0)
 	}
+	for at, use := range c.Foreign {
+		c.reserve(path.Join("/", at), use)
+	}
 	if c.Producers == nil {
 		c.Producers = map[uint32]*Producer{}
 	}
@@ -125,11 +130,11 @@ func (c *Catalog) indexChannels(s *Stream, from int) {
 		s.columns = make(map[string]int, len(s.Channels))
 	}
 	if !s.Standalone {
-		c.Reserve(s.Path, Members)
+		c.reserve(s.Path, Members)
 	}
 	for i := from; i < len(s.Channels); i++ {
 		s.columns[s.Channels[i].Name] = i
-		c.Reserve(s.Channels[i].Path, Leaf)
+		c.reserve(s.Channels[i].Path, Leaf)
 	}
 	c.channels, c.text = c.channels+len(s.Channels)-from, c.text+textBytes(s.Channels[from:])
 }
@@ -141,13 +146,16 @@ func textBytes(channels []schema.Channel) (bytes int) {
 	return bytes
 }
 
-// Reserve notes that a path is taken, and with it the groups above.
-func (c *Catalog) Reserve(at string, use Use) {
+// reserve notes that a path is taken, and with it the groups above.
+func (c *Catalog) reserve(at string, use Use) {
 	c.paths[at] = max(c.paths[at], use)
 	for at = path.Dir(at); c.paths[at] == Free; at = path.Dir(at) {
 		c.paths[at] = Group
 	}
 }
+
+// Uses reports whether anything is at a path in the file.
+func (c *Catalog) Uses(at string) bool { return c.paths[at] != Free }
 
 // Stream returns the stream of that name, or nil.
 func (c *Catalog) Stream(name string) *Stream { return c.byName[name] }

@@ -34,7 +34,7 @@ func Run(config *schema.Config, path string) (Report, error) {
 		return Report{}, err
 	}
 	defer file.Close()
-	links, err := file.HDF5.Tree()
+	links, err := file.HDF5.Tree(file.Catalog.Uses)
 	if err != nil {
 		return Report{}, err
 	}

@@ -4,6 +4,7 @@ package hdf5
 import "C"
 
 import (
+	"maps"
 	"path"
 
 	"golang.org/x/sys/unix"
@@ -90,12 +91,31 @@ type Link struct {
 	reference C.hobj_ref_t
 }
 
-// Tree lists every link, the root first, a group before its members and those
-// in their order of creation. Call it outside [Do].
-func (f *File) Tree() ([]Link, error) {
+// Tree lists every link: the root, then each group before its members, and those
+// in their order of creation. An object's further names come last; its first is
+// one that prefer accepts, if there is one. Call it outside [Do].
+func (f *File) Tree(prefer func(path string) bool) ([]Link, error) {
+	for pinned := map[C.hobj_ref_t]string{}; ; {
+		links, err := f.walk(maps.Clone(pinned))
+		before := len(pinned)
+		var first, further []Link
+		for _, link := range links {
+			if link.First == "" {
+				first = append(first, link)
+			} else if further = append(further, link); prefer(link.Path) && !prefer(link.First) && pinned[link.reference] == "" {
+				pinned[link.reference] = link.Path
+			}
+		}
+		if err != nil || len(pinned) == before {
+			return append(first, further...), err
+		}
+	}
+}
+
+func (f *File) walk(seen map[C.hobj_ref_t]string) ([]Link, error) {
 	links := []Link{{Path: "/"}}
 	err := Do(func() error { return f.reference("/", &links[0].reference) })
-	seen := map[C.hobj_ref_t]string{links[0].reference: "/"}
+	seen[links[0].reference] = "/"
 	for at := 0; err == nil && at < len(links); at++ {
 		group := links[at]
 		if group.Kind != KindGroup || group.First != "" {
@@ -110,8 +130,8 @@ func (f *File) Tree() ([]Link, error) {
 			var reference C.hobj_ref_t
 			kind := C.h5_kind(f.id, text(link.Path), &reference)
 			if link.Kind, link.reference = Kind(kind), reference; link.Kind != KindSymbolic {
-				if link.First = seen[reference]; link.First == "" {
-					seen[reference] = link.Path
+				if link.First = seen[reference]; link.First == "" || link.First == link.Path {
+					link.First, seen[reference] = "", link.Path
 				}
 			}
 			links = append(links, link)

@@ -10,15 +10,25 @@ import (
 	"simrec/schema"
 )
 
+// ReconcileIfChanged spares a wide run's every dataset a look if the file is as it was published.
+func (f *File) ReconcileIfChanged() (err error) {
+	if !f.Identity.ModTime().Equal(f.Catalog.Published) {
+		_, err = f.Reconcile()
+	}
+	return err
+}
+
 // Reconcile makes the catalog agree with a file that other tools may have
 // changed: lengths and types become the datasets' own, what was deleted is
 // forgotten, and what was added is reserved. It returns the file's tree.
 func (f *File) Reconcile() ([]hdf5.Link, error) {
-	tree, err := f.HDF5.Tree()
+	c := f.Catalog
+	c.Foreign = nil
+	c.Index()
+	tree, err := f.HDF5.Tree(c.Uses)
 	if err != nil {
 		return nil, err
 	}
-	c := f.Catalog
 	present := make(map[string]bool, len(tree))
 	for _, link := range tree {
 		present[link.Path] = true
@@ -35,13 +45,17 @@ func (f *File) Reconcile() ([]hdf5.Link, error) {
 	}
 	c.Streams = slices.DeleteFunc(c.Streams, func(s *catalog.Stream) bool { return len(s.Channels) == 0 })
 	c.Index()
+	c.Foreign = map[string]catalog.Use{}
 	for _, link := range tree {
-		if link.Kind == hdf5.KindGroup && link.First == "" {
-			c.Reserve(link.Path, catalog.Group)
-		} else {
-			c.Reserve(link.Path, catalog.Leaf)
+		switch {
+		case c.Uses(link.Path) || slices.Contains(EventPaths[:], link.Path):
+		case link.Kind == hdf5.KindGroup && link.First == "":
+			c.Foreign[link.Path] = catalog.Group
+		default:
+			c.Foreign[link.Path] = catalog.Leaf
 		}
 	}
+	c.Index()
 	f.noteLengths()
 	return tree, err
 }
