@@ -11,7 +11,9 @@ from steering import CHECKPOINT, EAGER, NOT_A_RUN, contents, events, kill_both, 
 
 
 def test_a_restart_ends_as_if_the_solver_had_never_died(solver):
-    solver("open", "steps 400", "checkpoint 400", "steps 100", "checkpoint 500", "late 1", "steps 73", config=EAGER).die()
+    solver(
+        "open", "steps 400", "checkpoint 400", "steps 100", "checkpoint 500", "late 1", "steps 73", config=EAGER
+    ).die()
     solver("resume", "rewind 500", "late 2", "steps 500", "close", config=EAGER)
     assert contents() == ("finished", 1000, 1000)
     assert contents("run.1.h5") == ("aborted", 573, 573)
@@ -96,7 +98,9 @@ def test_resume_keeps_what_h5py_added(solver, h5dump_1_8, run):
         mesh = file.create_group("mesh").create_dataset("x", data=np.eye(3), compression="gzip")
         for i in range(50):
             mesh.attrs[f"a{i}"] = i
-        file.attrs.update(notes=["é", "b"], lift=file["forces/Fx"].ref, part=mesh.regionref[1:, 1:], none=h5py.Empty("f"))
+        file.attrs.update(
+            notes=["é", "b"], lift=file["forces/Fx"].ref, part=mesh.regionref[1:, 1:], none=h5py.Empty("f")
+        )
         file["forces/Fx"].attrs["units"] = "kN"
         file["forces/mean"] = 1.5
         file["links"] = np.array([mesh.ref, file["forces"].ref], dtype=h5py.ref_dtype)

@@ -23,7 +23,9 @@ ROUNDS_A_RUN = 15
 
 
 class Ledger(ctypes.Structure):
-    _fields_ = [(name, ctypes.c_int64) for name in ["opened", "accepted", "confirmed", "most", "restart", "should_close"]]
+    _fields_ = [
+        (name, ctypes.c_int64) for name in ["opened", "accepted", "confirmed", "most", "restart", "should_close"]
+    ]
 
 
 def keep_opening(opens, done):
