@@ -14,6 +14,9 @@ GO     ?= go
 # Debian's Python packages belong to this interpreter, whatever is on PATH.
 PYTHON ?= /usr/bin/python3
 
+# conda's pkg-config would look for HDF5 there.
+unexport PREFIX
+
 SIMREC := $(BUILD)/bin/simrec
 
 .DELETE_ON_ERROR:
