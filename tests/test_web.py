@@ -13,6 +13,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
@@ -231,6 +232,9 @@ def test_zoom_overlay_download_and_the_address_that_keeps_them(page, serve, prod
     page.wait("#unzoom", [])
     page.find(f"{card('Cd')} .plot").send_keys("+", Keys.ARROW_LEFT)
     page.wait_address("zoom=12.5~62.5~time")
+    wheel = ScrollOrigin.from_element(page.find(f"{card('Cd')} .u-over"))
+    ActionChains(page.browser, 0).key_down(Keys.SHIFT).scroll_from_origin(wheel, 0, 300).key_up(Keys.SHIFT).perform()
+    page.wait_address("zoom=27.5")
     assert page.complaints() == []
 
 

@@ -122,7 +122,7 @@ func streamNames(parts []part) string {
 
 // brief lists names in a message.
 func brief(names []string) string {
-	const most = 12
+	const most = 8
 	if len(names) == 0 {
 		return "none"
 	}

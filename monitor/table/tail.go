@@ -160,7 +160,11 @@ func (t *tail) inStep(parts []part) []part {
 		}
 	}
 	if len(others) > 0 && t.parts == nil {
-		t.notify("showing %s; name another to see it: %s", streamNames(kept), streamNames(others))
+		siblings := ""
+		if len(kept) > 1 {
+			siblings = fmt.Sprintf(" and %d beside it", len(kept)-1)
+		}
+		t.notify("showing %q%s; name another to see it: %s", first.stream.Name, siblings, streamNames(others))
 	}
 	return kept
 }

@@ -136,16 +136,39 @@ type runList struct {
 	Truncated bool      `json:"truncated"`
 }
 
-func (c *catalog) list() runList {
+// update renews the list. It passes over the runs that another call is still
+// busy with, unless it is to be thorough.
+func (c *catalog) update(thorough bool) {
 	c.scan()
+	runs, _ := c.snapshot()
+	for _, name := range slices.Sorted(maps.Keys(runs)) {
+		r := runs[name]
+		if thorough {
+			r.updating.Lock()
+		} else if !r.updating.TryLock() {
+			continue
+		}
+		r.update()
+		r.updating.Unlock()
+	}
+}
+
+// list returns what is known, without waiting for any file.
+func (c *catalog) list() runList {
 	runs, truncated := c.snapshot()
 	list := runList{Runs: []summary{}, Truncated: truncated}
 	for _, name := range slices.Sorted(maps.Keys(runs)) {
-		if s, isRun := runs[name].summarize(); isRun || slices.Contains(c.files, runs[name].path) {
-			list.Runs = append(list.Runs, s)
+		if s := runs[name].summary.Load(); !s.notARun || slices.Contains(c.files, runs[name].path) {
+			list.Runs = append(list.Runs, *s)
 		}
 	}
 	return list
+}
+
+// current answers /api/runs.
+func (c *catalog) current(*query) (any, error) {
+	c.update(true)
+	return c.list(), nil
 }
 
 // named returns the runs that a request names, of which there may be most.

@@ -10,6 +10,8 @@ import (
 
 const (
 	liveInterval = 200 * time.Millisecond
+	// A file that is slow to read holds up one update, and the next goes past it.
+	maxUpdates = 4
 	// The page takes a longer silence for a lost connection: a stalled ssh
 	// tunnel gives it no other sign.
 	heartbeatInterval = 3 * time.Second
@@ -22,7 +24,22 @@ func (c *catalog) serveLive(w http.ResponseWriter, r *http.Request) {
 	defer ticker.Stop()
 	var previous []byte
 	var sent time.Time
+	updates := make(chan struct{}, maxUpdates)
 	for {
+		updated := make(chan struct{})
+		select {
+		case updates <- struct{}{}:
+			go func() {
+				c.update(false)
+				close(updated)
+				<-updates
+			}()
+		default:
+		}
+		select {
+		case <-updated:
+		case <-time.After(liveInterval):
+		}
 		list, err := json.Marshal(c.list())
 		if err != nil {
 			return

@@ -87,7 +87,7 @@ func newHandler(runs *catalog, token string) http.Handler {
 		http.ServeFileFS(w, r, assets, "static/index.html")
 	})
 	private.HandleFunc("GET /api/live", runs.serveLive)
-	private.Handle("GET /api/runs", jsonRoute(func(*query) (any, error) { return runs.list(), nil }))
+	private.Handle("GET /api/runs", jsonRoute(runs.current))
 	private.Handle("GET /api/channels", jsonRoute(runs.channels))
 	private.Handle("GET /api/panels", jsonRoute(runs.panels))
 	private.Handle("GET /api/chart", jsonRoute(runs.chart))

@@ -50,6 +50,7 @@ func record(t *testing.T, path string) (*ingest.Run, *ingest.Stream) {
 type client struct {
 	t      *testing.T
 	server *httptest.Server
+	runs   *catalog
 }
 
 // serve shows the folder "runs" of a new working folder, with one live run in it.
@@ -62,7 +63,7 @@ func serve(t *testing.T) (client, *ingest.Run, *ingest.Stream) {
 	server.Client().Timeout = time.Minute
 	t.Cleanup(runs.close)
 	t.Cleanup(server.Close)
-	return client{t, server}, run, forces
+	return client{t, server, runs}, run, forces
 }
 
 func (c client) get(path, token string) (status int, header http.Header, body string) {
@@ -173,13 +174,14 @@ func TestChartKeepsSpikesAndFollowsARewind(t *testing.T) {
 	}
 }
 
-func TestChangesArePushed(t *testing.T) {
-	c, run, forces := serve(t)
+// subscribe returns a function that waits until a list like the wanted one is pushed.
+func (c client) subscribe() func(want ...summary) {
+	t := c.t
 	response, err := c.server.Client().Get(c.server.URL + "/api/live?" + url.Values{"token": {testToken}}.Encode())
 	check(t, err)
-	defer response.Body.Close()
+	t.Cleanup(func() { response.Body.Close() })
 	lines := bufio.NewScanner(response.Body)
-	await := func(want ...summary) {
+	return func(want ...summary) {
 		t.Helper()
 		for lines.Scan() {
 			var list runList
@@ -192,6 +194,11 @@ func TestChangesArePushed(t *testing.T) {
 		}
 		t.Fatalf("never got %v: %v", want, lines.Err())
 	}
+}
+
+func TestChangesArePushed(t *testing.T) {
+	c, run, forces := serve(t)
+	await := c.subscribe()
 	await(summary{Run: "runs/a.h5", State: "running", Rows: 10_000})
 
 	check(t, forces.Append(1e4, 1), run.Close(), os.WriteFile("runs/mesh.h5", []byte("something else"), 0o644))
@@ -201,6 +208,15 @@ func TestChangesArePushed(t *testing.T) {
 
 	check(t, os.Remove("runs/a.h5"))
 	await(b)
+}
+
+func TestABusyRunDoesNotHoldTheListUp(t *testing.T) {
+	c, _, _ := serve(t)
+	record(t, "runs/b.h5")
+	runs, _ := c.runs.snapshot()
+	runs["runs/a.h5"].view.mu.Lock()
+	defer runs["runs/a.h5"].view.mu.Unlock()
+	c.subscribe()(summary{Run: "runs/a.h5", State: loading}, summary{Run: "runs/b.h5", State: "running", Rows: 10_000})
 }
 
 func TestABuildWithoutNpmSaysSo(t *testing.T) {

@@ -7,10 +7,14 @@ import { change, toggled, view } from "./view.js";
 
 const list = byId("channels");
 const search = /** @type {HTMLInputElement} */ (byId("search"));
-const job = new Job(fetchChannels, (message) => fill(list, note(message)));
+const job = new Job(fetchChannels, (message) => {
+  listed = "";
+  fill(list, note(message));
+});
 
 /** @type {string[]} */
 let runs = [];
+let listed = "";
 
 /** @param {string[]} ofRuns */
 export function showChannels(ofRuns) {
@@ -29,9 +33,13 @@ function chosenChannels() {
 }
 
 async function fetchChannels() {
-  if (runs.length === 0) return fill(list);
   /** @type {{channels: Channel[], total: number}} */
-  const { channels, total } = await get("channels", { run: runs, search: search.value });
+  const { channels, total } =
+    runs.length === 0 ? { channels: [], total: 0 } : await get("channels", { run: runs, search: search.value });
+  // Left alone, the list keeps its focus and a click in progress.
+  const found = JSON.stringify([channels, total, total === 0 && search.value]);
+  if (found === listed) return;
+  listed = found;
   /** @type {Map<string, HTMLElement[]>} */
   const groups = new Map();
   for (const channel of channels) {

@@ -17,6 +17,8 @@ const PANELS_REST_MS = 2000;
 
 /** @type {RunList | undefined} */
 let list;
+/** @type {string[]} */
+let shownRuns = [];
 let mayChooseRun = view.runs.length === 0;
 /** @type {Map<string, string>} */
 const seen = new Map();
@@ -44,7 +46,8 @@ function readableRuns() {
 
 function update() {
   if (!list) return;
-  if (mayChooseRun && list.runs.length > 0) {
+  const states = list.runs.map((run) => run.state);
+  if (mayChooseRun && (states.includes("running") || (states.length > 0 && !states.includes("loading")))) {
     mayChooseRun = false;
     if (view.runs.length === 0) return change({ runs: [likeliest(list.runs).run] });
   }
@@ -56,7 +59,9 @@ function update() {
   if (changed("channels", shape)) showChannels(names);
   if (changed("events", [shape, runs.map((run) => run.events)])) showEvents(names);
   if (changed("verdicts", shape)) verdictJob.now();
-  const otherPanels = changed("panels", [shape, view.runs, view.channels, list.runs.length > 0]);
+  const otherPanels = changed("panels", [shape, view.runs, view.channels, list.runs.length > 0, mayChooseRun]);
+  if (names.join("/") !== shownRuns.join("/")) showEmpty("Loading…", "");
+  shownRuns = names;
   if (otherPanels) panelsJob.now();
   if (changed("rows", runs)) {
     forEachCard((card) => card.runsChanged());
@@ -79,6 +84,7 @@ async function fetchPanels() {
 function whyEmpty() {
   const runs = chosenRuns();
   if (list?.runs.length === 0) return ["No runs yet", "A run shows here as soon as a solver starts to record it."];
+  if (view.runs.length === 0 && mayChooseRun) return ["Loading…", "Choose a run, or wait for the latest."];
   if (view.runs.length === 0) return ["No run is chosen", "Choose one from the list."];
   if (runs.length === 0) return ["This run is not here", `${view.runs.join(", ")} will show if it appears.`];
   if (runs.every((run) => run.error)) return ["This run cannot be read", runs[0].error ?? ""];
@@ -119,6 +125,7 @@ change({});
 
 subscribe(
   (pushed) => {
+    // Whatever was asked for while the connection was down is asked for again.
     if (document.body.classList.contains("disconnected")) seen.clear();
     list = pushed;
     showConnection();
