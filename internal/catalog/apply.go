@@ -26,11 +26,20 @@ type Sink interface {
 // Discard is a Sink for those who need only the catalog.
 type Discard struct{}
 
-func (Discard) Defined(*Stream)                          {}
+// Defined does nothing.
+func (Discard) Defined(*Stream) {}
+
+// Rows does nothing.
 func (Discard) Rows(*Stream, uint32, []int, record.Rows) {}
-func (Discard) Attribute(*schema.Attribute)              {}
-func (Discard) Event(schema.Event)                       {}
-func (Discard) Cut(map[*Stream]int64, int)               {}
+
+// Attribute does nothing.
+func (Discard) Attribute(*schema.Attribute) {}
+
+// Event does nothing.
+func (Discard) Event(schema.Event) {}
+
+// Cut does nothing.
+func (Discard) Cut(map[*Stream]int64, int) {}
 
 var errOrphan = errors.New("its definition is missing")
 

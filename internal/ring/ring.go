@@ -64,7 +64,7 @@ func New(size int) (*Ring, error) {
 // Share lays a ring out in a solver's empty file, and reserves its pages.
 func Share(file *os.File, size int, fullWait time.Duration, solver int) (*Ring, error) {
 	r, err := create(file, size, func(size int64) (err error) {
-		for err = unix.EINTR; err == unix.EINTR; { //nolint:errorlint // a bare errno
+		for err = unix.EINTR; err == unix.EINTR; {
 			err = unix.Fallocate(int(file.Fd()), 0, 0, size)
 		}
 		return err
