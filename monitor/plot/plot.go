@@ -59,10 +59,14 @@ func Write(file, run string, options Options) error {
 	if err := check(s, request); err != nil {
 		return fmt.Errorf("%s: %w", run, err)
 	}
+	analysis, err := source.Analyse(s)
+	if err != nil {
+		return err
+	}
 	if options.Title == "" {
 		options.Title = run
 	}
-	f := figure{scene: s, title: options.Title}
+	f := figure{scene: s.With(analysis), title: options.Title}
 	canvas := format(f.size(options.Width, options.Height))
 	f.draw(draw.New(canvas))
 	var image bytes.Buffer

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,7 +38,10 @@ func (m *model) room() (rows, columns int) {
 }
 
 func (m *model) View() tea.View {
-	view := tea.NewView(m.render(time.Now()))
+	if m.screen == "" {
+		m.screen = m.render(time.Now())
+	}
+	view := tea.NewView(m.screen)
 	view.AltScreen = true
 	return view
 }
@@ -84,12 +88,12 @@ var verdictStyles = map[stats.Verdict]style{
 }
 
 func (m *model) verdictLine() string {
-	switch {
-	case errors.Is(m.problem, fs.ErrNotExist):
+	switch problem := cmp.Or(m.problem, m.failure); {
+	case errors.Is(problem, fs.ErrNotExist):
 		return yellow.paint(" Waiting for the run to appear.")
-	case m.problem != nil:
-		return red.paint(" " + safetext.Terminal(m.problem.Error()))
-	case m.scene == nil:
+	case problem != nil:
+		return red.paint(" " + safetext.Terminal(problem.Error()))
+	case m.scene == nil || m.scene.Status.Verdict == "":
 		return faint.paint(" Reading…")
 	}
 	status := m.scene.Status

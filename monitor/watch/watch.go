@@ -3,11 +3,9 @@ package watch
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"sync"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -19,7 +17,8 @@ import (
 )
 
 const (
-	refreshEvery = 200 * time.Millisecond
+	refreshEvery = 250 * time.Millisecond
+	restingEvery = time.Second // for a run that nothing records
 	analyseEvery = time.Second
 )
 
@@ -30,60 +29,16 @@ func Run(path string, patterns []string) error {
 	if !term.IsTerminal(os.Stdout.Fd()) {
 		return errors.New("watch needs a terminal (with ssh, add -t): for a pipe or a file, use `simrec tail -f`")
 	}
-	m := &model{source: &source{path: path}, patterns: patterns, flipped: map[string]bool{}}
+	m := newModel(path, patterns)
+	defer m.close()
 	if err := m.source.check(patterns); err != nil {
 		return err
 	}
-	defer m.source.close()
 	_, err := tea.NewProgram(m).Run()
 	if errors.Is(err, tea.ErrInterrupted) {
 		return nil
 	}
 	return err
-}
-
-// source reads the run, away from the goroutine that answers keys.
-type source struct {
-	path    string
-	reading sync.Mutex
-	run     *scene.Run
-}
-
-func (s *source) compose(request scene.Request) (_ *scene.Scene, err error) {
-	s.reading.Lock()
-	defer s.reading.Unlock()
-	if s.run == nil {
-		if s.run, err = scene.Open(s.path); err != nil {
-			return nil, err
-		}
-	}
-	return s.run.Compose(request)
-}
-
-// check reports, before the screen is taken over, what waiting cannot mend.
-func (s *source) check(patterns []string) error {
-	first, err := s.compose(scene.Request{Quick: true})
-	if err == nil && !first.Info.Alive {
-		if err = first.CheckPatterns(patterns); err != nil {
-			err = fmt.Errorf("%s: %w", s.path, err)
-		}
-	}
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	s.close()
-	return err
-}
-
-// close does not keep the user waiting for a long read, but follows it.
-func (s *source) close() {
-	go func() {
-		s.reading.Lock()
-		defer s.reading.Unlock()
-		if s.run != nil {
-			s.run.Close()
-		}
-	}()
 }
 
 type page int
@@ -98,6 +53,7 @@ const (
 // model is the state of the view.
 type model struct {
 	source        *source
+	analyst       *source // a reader of its own, so that statistics never hold a key up
 	width, height int
 	page          page
 
@@ -111,62 +67,97 @@ type model struct {
 	picker    picker
 	scrolled  int // events below the screen
 
-	scene    *scene.Scene
-	problem  error // of the latest reading
-	rate     rate
-	reading  bool
-	changed  bool // since the reading in progress was asked for
-	analysed time.Time
+	scene   *scene.Scene
+	problem error // of the latest reading
+	rate    rate
+	reading bool
+	changed bool   // since the reading in progress was asked for
+	screen  string // "" when it is to be drawn again
+
+	analysis  *scene.Analysis
+	failure   error // of the latest analysis
+	analysing bool
+	analysed  time.Time
 }
 
-type tickMsg struct{}
-
-type sceneMsg struct {
-	scene *scene.Scene
-	err   error
+func newModel(path string, patterns []string) *model {
+	return &model{source: &source{path: path}, analyst: &source{path: path}, patterns: patterns, flipped: map[string]bool{}}
 }
 
-func tick() tea.Cmd { return tea.Tick(refreshEvery, func(time.Time) tea.Msg { return tickMsg{} }) }
+func (m *model) close() {
+	m.source.close()
+	m.analyst.close()
+}
 
-func (m *model) Init() tea.Cmd { return tick() }
+type (
+	tickMsg  struct{}
+	sceneMsg struct {
+		scene *scene.Scene
+		err   error
+	}
+	analysisMsg struct {
+		analysis *scene.Analysis
+		err      error
+	}
+)
+
+func (m *model) tick() tea.Cmd {
+	pause := refreshEvery
+	if m.scene != nil && !m.scene.Info.Alive {
+		pause = restingEvery
+	}
+	return tea.Tick(pause, func(time.Time) tea.Msg { return tickMsg{} })
+}
+
+func (m *model) Init() tea.Cmd { return m.tick() }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var next tea.Cmd
 	switch msg := msg.(type) {
+	case tickMsg:
+		return m, tea.Batch(m.tick(), m.read())
 	case tea.WindowSizeMsg:
 		m.width, m.height, m.changed = msg.Width, msg.Height, true
 	case tea.KeyPressMsg:
-		if command := m.press(msg); command != nil {
-			return m, command
-		}
-		m.changed = true
-	case tickMsg:
-		return m, tea.Batch(tick(), m.read())
+		next, m.changed = m.press(msg), true
 	case sceneMsg:
 		m.take(msg)
+		next = m.analyse()
+	case analysisMsg:
+		m.analysing, m.analysed, m.failure = false, time.Now(), msg.err
+		if msg.err == nil {
+			m.analysis, m.scene = msg.analysis, m.scene.With(msg.analysis)
+		}
 	}
-	if m.changed {
-		return m, m.read()
+	if m.screen = ""; m.changed {
+		next = tea.Batch(next, m.read())
 	}
-	return m, nil
+	return m, next
 }
 
-// read starts a reading unless one is under way. The answer to a key leaves
-// the statistics, which may take seconds on a long run, to the next tick.
+// read starts a reading unless one is under way.
 func (m *model) read() tea.Cmd {
 	if m.reading {
 		return nil
 	}
-	request := m.request()
-	request.Quick = m.changed || m.scene == nil || time.Since(m.analysed) < analyseEvery
-	if m.changed {
-		m.analysed = time.Time{}
-	} else if !request.Quick {
-		m.analysed = time.Now()
-	}
 	m.reading, m.changed = true, false
+	request := m.request()
 	return func() tea.Msg {
-		s, err := m.source.compose(request)
+		s, err := read(m.source, func(r *scene.Run) (*scene.Scene, error) { return r.Compose(request) })
 		return sceneMsg{s, err}
+	}
+}
+
+// analyse starts an analysis if one is due.
+func (m *model) analyse() tea.Cmd {
+	if m.analysing || m.scene == nil || time.Since(m.analysed) < analyseEvery {
+		return nil
+	}
+	m.analysing = true
+	s := m.scene
+	return func() tea.Msg {
+		a, err := read(m.analyst, func(r *scene.Run) (*scene.Analysis, error) { return r.Analyse(s) })
+		return analysisMsg{a, err}
 	}
 }
 
@@ -193,7 +184,10 @@ func (m *model) take(msg sceneMsg) {
 	if m.scene != nil && m.scene.Info.UUID != msg.scene.Info.UUID {
 		m.window, m.rate, m.changed = scene.Window{}, rate{}, true
 	}
-	m.scene = msg.scene
+	if m.scene != nil && !slices.EqualFunc(m.scene.Charts, msg.scene.Charts, func(a, b scene.Chart) bool { return a.Title == b.Title }) {
+		m.analysed = time.Time{}
+	}
+	m.scene = msg.scene.With(m.analysis)
 	m.selected = max(min(m.selected, len(m.scene.Panels)-1), 0)
 	m.rate.add(time.Now(), m.scene.Rows())
 }

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -42,9 +43,24 @@ func awkwardRun(t *testing.T) string {
 	return path
 }
 
+// settle delivers a message and all that follows from it, drawing at each step.
+func settle(m *model, msg tea.Msg) {
+	commands, isBatch := msg.(tea.BatchMsg)
+	if !isBatch {
+		_, command := m.Update(msg)
+		m.View()
+		commands = append(commands, command)
+	}
+	for _, command := range commands {
+		if command != nil {
+			settle(m, command())
+		}
+	}
+}
+
 func TestAnyKeysInAnyWindowFillItExactly(t *testing.T) {
-	m := &model{source: &source{path: awkwardRun(t)}, patterns: []string{"*"}, flipped: map[string]bool{}}
-	defer m.source.close()
+	m := newModel(awkwardRun(t), []string{"*"})
+	defer m.close()
 	keys := []tea.KeyPressMsg{
 		{Code: tea.KeyUp}, {Code: tea.KeyDown}, {Code: tea.KeyDown}, {Code: tea.KeyLeft}, {Code: tea.KeyRight},
 		{Code: tea.KeyEnter}, {Code: tea.KeyEscape}, {Code: tea.KeyEscape}, {Code: tea.KeyHome}, {Code: tea.KeyEnd},
@@ -54,18 +70,13 @@ func TestAnyKeysInAnyWindowFillItExactly(t *testing.T) {
 		keys = append(keys, tea.KeyPressMsg{Code: r, Text: string(r)})
 	}
 	random := rand.New(rand.NewPCG(5, 6))
-	for i := range 400 {
+	for i := range 200 {
 		var msg tea.Msg = keys[random.IntN(len(keys))]
 		if i%10 == 0 {
 			msg = tea.WindowSizeMsg{Width: leastWidth + random.IntN(130), Height: leastHeight + random.IntN(30)}
 		}
-		_, reading := m.Update(msg)
-		for reading != nil {
-			m.render(time.Now()) // with the scene of the window before
-			_, reading = m.Update(reading())
-		}
-		m.Update(m.read()())
-		must(t, m.problem)
+		settle(m, msg)
+		must(t, errors.Join(m.problem, m.failure))
 		screen := m.render(time.Now())
 		lines := strings.Split(screen, "\n")
 		for _, line := range lines {

@@ -30,8 +30,6 @@ type Request struct {
 	Window       Window
 	Log          func(series.Panel) bool // nil draws each panel on its own scale
 	FullRange    bool                    // keep a start-up spike on the chart
-	// Quick leaves the verdict and the means as they were last worked out, if at all.
-	Quick bool
 }
 
 // Window is the part of the run in view. The zero Window is all of it.
@@ -57,9 +55,6 @@ type Run struct {
 	events  []schema.Event
 	dropped int // events before those
 	marks   map[markKey]float64
-
-	status    stats.Status
-	summaries map[series.Channel]*stats.Summary
 }
 
 // Open opens a live, finished or crashed run.
@@ -79,28 +74,34 @@ func (r *Run) Close() error { return r.reader.Close() }
 func (r *Run) reset() {
 	*r = Run{
 		reader: r.reader, cache: series.NewCache(r.reader), tracker: stats.Track(r.reader),
-		marks: map[markKey]float64{}, summaries: map[series.Channel]*stats.Summary{},
+		marks: map[markKey]float64{},
 	}
 }
 
-// Compose takes in what is new and returns the scene.
-func (r *Run) Compose(request Request) (scene *Scene, err error) {
+// fresh takes in what is new and calls read, again if the run moves on meanwhile.
+func (r *Run) fresh(read func() error) (err error) {
 	for range attempts {
-		if scene, err = r.compose(request); !errors.Is(err, monitor.ErrStale) {
+		var reset bool
+		if reset, err = r.reader.Refresh(); reset {
+			r.reset()
+		}
+		if err == nil {
+			err = read()
+		}
+		if !errors.Is(err, monitor.ErrStale) {
 			break
 		}
 	}
-	return scene, err
+	return err
 }
 
-func (r *Run) compose(request Request) (*Scene, error) {
-	reset, err := r.reader.Refresh()
-	if reset {
-		r.reset()
-	}
-	if err != nil {
-		return nil, err
-	}
+// Compose takes in what is new and returns the scene, without its [Analysis].
+func (r *Run) Compose(request Request) (s *Scene, err error) {
+	err = r.fresh(func() (err error) { s, err = r.compose(request); return err })
+	return s, err
+}
+
+func (r *Run) compose(request Request) (_ *Scene, err error) {
 	if err := r.readEvents(); err != nil {
 		return nil, err
 	}
@@ -125,11 +126,7 @@ func (r *Run) compose(request Request) (*Scene, error) {
 		}
 		s.Charts = append(s.Charts, chart)
 	}
-	if !request.Quick {
-		r.status, err = r.tracker.Status()
-	}
-	s.Status = r.status
-	return s, err
+	return s, nil
 }
 
 func (r *Run) readEvents() error {
@@ -149,12 +146,30 @@ func (r *Run) panels(streams []schema.Stream, request Request) ([]series.Panel, 
 	switch {
 	case request.Picked != nil:
 		unpicked := func(c series.Channel) bool { return !request.Picked[c.Name] }
-		return series.Group(slices.DeleteFunc(series.Channels(streams), unpicked)), nil
+		picked := slices.DeleteFunc(series.Channels(streams), unpicked)
+		// Residuals come first, as they do by default.
+		residuals := slices.DeleteFunc(slices.Clone(picked), func(c series.Channel) bool { return c.Role != series.Residual })
+		return series.Group(distinct(residuals, picked)), nil
 	case len(request.Patterns) > 0:
-		return series.Group(series.Channels(streams, request.Patterns...)), nil
+		var matches [][]series.Channel
+		for _, pattern := range request.Patterns {
+			matches = append(matches, series.Channels(streams, pattern))
+		}
+		return series.Group(distinct(matches...)), nil
 	default:
 		return r.cache.DefaultPanels(request.Defaults)
 	}
+}
+
+// distinct joins lists, and keeps each channel where it first appears.
+func distinct(lists ...[]series.Channel) (channels []series.Channel) {
+	seen := map[string]bool{}
+	for _, c := range slices.Concat(lists...) {
+		if !seen[c.Name] {
+			channels, seen[c.Name] = append(channels, c), true
+		}
+	}
+	return channels
 }
 
 // extents returns the range of each axis by name, so that charts line up.
@@ -211,23 +226,14 @@ func (r *Run) draw(c *Chart, request Request) error {
 		c.Lines = append(c.Lines, line)
 	}
 	first := c.Channels[0]
-	measured := first.Role == series.Force || first.Role == series.Other
 	skipStart := !request.FullRange && c.X.Min <= c.Extent.Min
-	c.Y = series.YRange(c.Lines, c.X, c.Log, skipStart && measured)
+	c.Y = series.YRange(c.Lines, c.X, c.Log, skipStart && measured(first))
 	if first.Role == series.Residual && skipStart {
 		// The height that a residual fell from matters; a first value of round-off does not.
 		if low := series.YRange(c.Lines, c.X, c.Log, true).Min; c.Y.Fraction(low, c.Log) > 0.2 {
 			c.Y.Min = low
 		}
 	}
-	if measured && !request.Quick {
-		summary, err := r.tracker.Summary(first.Stream, first.Index)
-		if err != nil {
-			return err
-		}
-		r.summaries[first] = &summary
-	}
-	c.Summary = r.summaries[first]
 	return r.mark(c)
 }
 

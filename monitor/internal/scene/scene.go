@@ -48,7 +48,7 @@ type Chart struct {
 	X, Y    series.Range // in view; never empty
 	Log     bool
 	Lines   []series.Line  // one for each channel
-	Summary *stats.Summary // nil for residuals and bookkeeping
+	Summary *stats.Summary // nil for residuals and bookkeeping, and before the analysis
 	Marks   []Mark
 }
 
