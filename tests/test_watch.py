@@ -173,7 +173,7 @@ def test_keys_choose_channels_and_scales(terminal, solve):
     terminal.press("Down", "Enter")
     terminal.expect("chart 2 of 2", without="residuals +p")
     terminal.press("/", *"res*u", "Enter")
-    terminal.expect("residuals +log p")
+    terminal.expect("residuals +p", without="forces/lift +|chart . of")
     terminal.press("?")
     terminal.expect("follow the newest rows")
     terminal.tmux("resize-window", "-x", 20, "-y", 5)

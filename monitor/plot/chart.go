@@ -65,8 +65,16 @@ func (d *chart) drawHeading() {
 	statistics := d.Statistics(func(text string) bool { return label{text: text, size: smallSize}.width() <= room-swatch-edge })
 	switch {
 	case len(d.Channels) > 1:
-		for i, channel := range slices.Backward(d.Channels) {
-			entry(safetext.Terminal(channel.Label), (room-(c.Max.X-x))/vg.Length(i+1), lineColours[i%len(lineColours)])
+		var needed vg.Length
+		for i := range d.Channels {
+			needed += label{text: d.Legend(i), size: smallSize}.width() + swatch + edge
+		}
+		for i := range slices.Backward(d.Channels) {
+			share := room
+			if needed > room {
+				share = (room - (c.Max.X - x)) / vg.Length(i+1)
+			}
+			entry(d.Legend(i), share, lineColours[i%len(lineColours)])
 		}
 	case d.HasMean():
 		entry(statistics, room, meanLine.Color)

@@ -6,24 +6,26 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"simrec/internal/safetext"
 	"simrec/monitor/internal/scene"
 	"simrec/monitor/internal/series"
 	"simrec/schema"
 )
 
 const (
-	meanStyle  = yellow
-	eventStyle = magenta
-	axisHeight = 2
+	meanStyle       = yellow
+	eventStyle      = magenta
+	axisHeight      = 2
+	maxHeadingLines = 3
 )
 
 // columnLines stacks charts, and repeats the axis only where it changes.
 // Selected is an index among them, or none.
 func columnLines(charts []scene.Chart, selected, width, height int) []string {
 	needsAxis := func(i int) bool { return i == len(charts)-1 || !charts[i].SharesAxis(&charts[i+1]) }
+	headings := make([][]string, len(charts))
 	for i := range charts {
-		if height--; needsAxis(i) {
+		headings[i] = heading(&charts[i], i == selected, width)
+		if height -= len(headings[i]); needsAxis(i) {
 			height -= axisHeight
 		}
 	}
@@ -32,7 +34,7 @@ func columnLines(charts []scene.Chart, selected, width, height int) []string {
 	gutter := 6
 	for i, c := range charts {
 		heights[i] = max((height+len(charts)-1-i)/len(charts), 1)
-		ticks[i] = scene.Ticks(c.Y, c.Log, min((heights[i]+2)/2, 8))
+		ticks[i] = scene.Ticks(c.Y, c.Log, min((heights[i]+1)/2, 8))
 		for _, tick := range ticks[i] {
 			gutter = max(gutter, len(tick.Label)+1)
 		}
@@ -40,8 +42,10 @@ func columnLines(charts []scene.Chart, selected, width, height int) []string {
 	var lines []string
 	for i := range charts {
 		c := &charts[i]
-		area := drawChart(c, max(width-gutter-2, 1), heights[i])
-		lines = append(lines, heading(c, i == selected, width))
+		// With an odd height, the middle of an oscillation is the middle of a row.
+		spare := 1 - heights[i]%2
+		area := drawChart(c, max(width-gutter-2, 1), heights[i]-spare)
+		lines = append(lines, headings[i]...)
 		labels := make([]string, area.height)
 		for _, tick := range ticks[i] {
 			labels[area.row(tick.At)] = tick.Label
@@ -56,12 +60,13 @@ func columnLines(charts []scene.Chart, selected, width, height int) []string {
 		if needsAxis(i) {
 			lines = append(lines, axisLines(c, area, gutter)...)
 		}
+		lines = append(lines, make([]string, spare)...)
 	}
 	return lines
 }
 
 // heading has the title and the last values, and on the right the mean.
-func heading(c *scene.Chart, selected bool, width int) string {
+func heading(c *scene.Chart, selected bool, width int) []string {
 	title := bold.paint(" " + c.Heading() + " ")
 	if selected {
 		title = (bold + ";" + reversed).paint(" " + c.Heading() + " ")
@@ -76,13 +81,17 @@ func heading(c *scene.Chart, selected bool, width int) string {
 			s = meanStyle
 		}
 		fits := func(text string) bool { return ansi.StringWidth(title+text)+3 <= width }
-		return spread(width-1, title, s.paint(c.Statistics(fits)))
+		return []string{spread(width-1, title, s.paint(c.Statistics(fits)))}
 	}
-	for i, channel := range c.Channels {
-		name := lineStyles[i%len(lineStyles)].paint(safetext.Terminal(channel.Label))
-		title += " " + name + " " + scene.Number(c.Lines[i].Last, 3) + " "
+	lines := []string{title}
+	for i, line := range c.Lines {
+		entry := " " + lineStyles[i%len(lineStyles)].paint(c.Legend(i)) + " " + scene.Number(line.Last, 3) + " "
+		if len(lines) < maxHeadingLines && ansi.StringWidth(lines[len(lines)-1]+entry) > width {
+			lines = append(lines, "")
+		}
+		lines[len(lines)-1] += entry
 	}
-	return title
+	return lines
 }
 
 func drawChart(c *scene.Chart, width, height int) *canvas {

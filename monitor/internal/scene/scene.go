@@ -70,6 +70,11 @@ func (c *Chart) Heading() string {
 // AxisLabel returns the name of the axis with its unit, as plain text.
 func (c *Chart) AxisLabel() string { return labelled(c.Channels[0].Axis, c.Channels[0].AxisUnit) }
 
+// Legend returns the short name of channel i, as plain text.
+func (c *Chart) Legend(i int) string {
+	return safetext.Terminal(strings.TrimSuffix(c.Channels[i].Label, "_initial"))
+}
+
 // SharesAxis reports whether one row of ticks serves both charts.
 func (c *Chart) SharesAxis(other *Chart) bool {
 	return c.X == other.X && c.AxisLabel() == other.AxisLabel()

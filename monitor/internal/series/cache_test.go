@@ -165,6 +165,14 @@ func TestALongRunCostsItsNewRowsAndBoundedMemory(t *testing.T) {
 	}
 }
 
+func TestZoomingReachesEveryInnerIteration(t *testing.T) {
+	_, cache, channel := curve(t, 100_000, func(row int64) float64 { return float64(row / 6) }, rowNumber)
+	line := reduce(t, cache, channel, Range{99.9, 100.1}, 100, false)
+	if want := []float64{599, 600, 601, 602, 603, 604, 605, 606}; !slices.Equal(line.Y, want) {
+		t.Errorf("got %v, want %v", line.Y, want)
+	}
+}
+
 func TestGaps(t *testing.T) {
 	ys := []float64{1, math.NaN(), 2, 0, 3, math.Inf(1)}
 	_, cache, channel := curve(t, 6, rowNumber, func(row int64) float64 { return ys[row] })

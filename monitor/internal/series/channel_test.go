@@ -59,12 +59,12 @@ func TestStandaloneResidualsShareAPanel(t *testing.T) {
 }
 
 func TestDefaultPanels(t *testing.T) {
-	factors := map[string]float64{"CD": 2, "CFx": 2, "CMx": 0, "CMz": 1e-17, "fixed": 0}
+	factors := map[string]float64{"CD": 2, "copy_drag": 2, "CFx": 2.1, "CMx": 0, "CMz": 1e-17, "fixed": 0}
 	for channels, want := range map[string]string{
-		"iter,Max CFL,max[P],rms[P],rms[U],CFx,CMx,CMz,CL,CD,CEff": "residuals:2 s/CD:1 s/CL:1",
-		"iter,Inner_Iter,fixed,depth":                              "s/depth:1",
-		"iter,fixed":                                               "s/fixed:1",
-		"iter":                                                     "s/iter:1",
+		"iter,Max CFL,max[P],rms[P],rms[U],CFx,copy_drag,CMx,CMz,CL,CD,CEff": "residuals:2 s/CD:1 s/CL:1",
+		"iter,Inner_Iter,fixed,depth":                                        "s/depth:1",
+		"iter,fixed":                                                         "s/fixed:1",
+		"iter":                                                               "s/iter:1",
 	} {
 		s := stream(t, "s", channels, 10)
 		cache := NewCache(&formula{streams: []schema.Stream{s}, value: func(channel int, row int64) float64 {

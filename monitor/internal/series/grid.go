@@ -9,8 +9,8 @@ import (
 // Line is a channel reduced for drawing.
 type Line struct {
 	// X and Y are rows as they were recorded, in order of X: the first, lowest,
-	// highest and last of each pixel, and the nearest row outside on either
-	// side. Y is NaN where the line has a gap, and otherwise finite.
+	// highest and last of each pixel, or all if they are few, and the nearest
+	// row outside on either side. Y is NaN at a gap, and otherwise finite.
 	X, Y []float64
 	// Bad has the x of rows that are NaN or Inf, at most one a pixel.
 	Bad []float64
@@ -27,6 +27,8 @@ type sample struct {
 func (s sample) before(other sample) bool {
 	return s.x < other.x || s.x == other.x && s.row < other.row
 }
+
+func compare(a, b sample) int { return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.row, b.row)) }
 
 // cell holds what one pixel shows.
 type cell struct {
@@ -49,6 +51,10 @@ type grid struct {
 	scale       float64
 	cells       []cell
 	left, right sample
+	// few has all rows in view while they are no more than the pixels. No zoom
+	// would part those of equal x, as inner iterations are.
+	few  []sample
+	many bool
 }
 
 func newGrid(v view) *grid {
@@ -76,6 +82,11 @@ func (g *grid) add(s sample) {
 			g.right = s
 		}
 		return
+	}
+	if g.many = g.many || len(g.few) == g.pixels; g.many {
+		g.few = nil
+	} else {
+		g.few = append(g.few, s)
 	}
 	c := &g.cells[min(int((s.x/2-g.over.Min/2)*g.scale), g.pixels-1)]
 	switch {
@@ -106,6 +117,7 @@ func (g *grid) covers(b *block) bool {
 }
 
 func (g *grid) addBlock(b *block, row int64) {
+	g.many = true
 	for i, p := range []point{b.low, b.high, b.leastPositive} {
 		if finite(p.y) {
 			g.add(sample{p, row + int64(i)})
@@ -125,15 +137,25 @@ func (g *grid) line() Line {
 		if c.bad {
 			line.Bad = append(line.Bad, c.missing)
 		}
+		if !g.many {
+			continue
+		}
 		if c.drawn {
 			samples := []sample{c.first, c.low, c.high, c.last}
-			slices.SortFunc(samples, func(a, b sample) int { return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.row, b.row)) })
+			slices.SortFunc(samples, compare)
 			for _, s := range slices.Compact(samples) {
 				add(s.point)
 			}
 		} else if c.gap {
 			add(point{c.missing, math.NaN()})
 		}
+	}
+	slices.SortFunc(g.few, compare)
+	for _, s := range g.few {
+		if !g.drawable(s.y) {
+			s.y = math.NaN()
+		}
+		add(s.point)
 	}
 	if finite(g.right.x) && g.drawable(g.right.y) {
 		add(g.right.point)

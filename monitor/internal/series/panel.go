@@ -56,6 +56,7 @@ func Group(channels []Channel) []Panel {
 
 var (
 	isPeakResidual = lazily(`^(max|bgs|rel_?rms|avg)\[`)
+	isInBodyAxes   = lazily(`^cf[xyz]$`) // drag and lift again, turned by the angle of attack
 	isDrag         = lazily(`^(c_?d|drag|f_?x|total_x)$`)
 	isLift         = lazily(`^(c_?l|lift|f_?y|total_y)$`)
 	isTotal        = lazily(`^(c_?m|c?m_?[xyz]|cmpitch|f_?z|total_z|thrust|torque)$`)
@@ -86,6 +87,9 @@ func (c *Cache) DefaultPanels(limit int) ([]Panel, error) {
 	panels := Group(residuals)
 	panels = panels[:min(len(panels), max(limit/2, 1), limit)]
 
+	if slices.ContainsFunc(byRole[Force], func(c Channel) bool { return isDrag(c.Label) }) {
+		byRole[Force] = slices.DeleteFunc(byRole[Force], func(c Channel) bool { return isInBodyAxes(c.Label) })
+	}
 	slices.SortStableFunc(byRole[Force], func(a, b Channel) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, role := range []Role{Force, Other} {
 		chosen, err := c.telling(byRole[role], limit-len(panels))
