@@ -57,10 +57,10 @@ func (p process) cpu() (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	var user, system time.Duration
+	var user, system int64
 	_, rest, _ := strings.Cut(string(stat), ") ")
 	_, err = fmt.Sscan(strings.Join(strings.Fields(rest)[11:], " "), &user, &system)
-	return (user + system) * clockTick, err
+	return time.Duration(user+system) * clockTick, err
 }
 
 func (p process) peakMemory() (kib int, err error) {
