@@ -44,25 +44,40 @@ var (
 	inForceGroup = lazily(`force|moment($|[^u])|coeff|` + word(`loads?`))
 )
 
-// RoleOf returns the role of a stream's channel i.
-func RoleOf(s *schema.Stream, i int) Role {
-	c, group := s.Channels[i], groupOf(s)
-	switch {
-	case i == 0 && !s.Standalone, c.Type.IsInteger(), isBookkeeping(c.Name):
-		return Bookkeeping
-	case isLog10Residual(c.Name), isResidual(c.Name), inResidualGroup(group):
-		return Residual
-	case isForce(c.Name), inForceGroup(group):
-		return Force
-	case c.Scale == schema.ScaleLog, c.Scale == schema.ScaleLog10:
-		return Residual
-	default:
-		return Other
-	}
+// guess is what a channel's name and group tell.
+type guess struct {
+	role  Role
+	log10 bool
 }
 
-// ScaleOf returns the scale that channel i declares, or else the usual one.
-func ScaleOf(s *schema.Stream, i int) schema.Scale { return ChannelOf(s, i).Scale }
+// guesses spares the patterns, which take a quarter of a second on ten
+// thousand channels, at each refresh of a view.
+var guesses = struct {
+	sync.Mutex
+	byName map[[2]string]guess
+}{byName: map[[2]string]guess{}}
+
+func guessOf(group, name string) guess {
+	guesses.Lock()
+	defer guesses.Unlock()
+	g, ok := guesses.byName[[2]string{group, name}]
+	if ok {
+		return g
+	}
+	switch g.log10 = isLog10Residual(name); {
+	case isBookkeeping(name):
+		g.role = Bookkeeping
+	case g.log10, isResidual(name), inResidualGroup(group):
+		g.role = Residual
+	case isForce(name), inForceGroup(group):
+		g.role = Force
+	}
+	if len(guesses.byName) > schema.MaxRunChannels {
+		clear(guesses.byName)
+	}
+	guesses.byName[[2]string{group, name}] = g
+	return g
+}
 
 // groupOf returns a stream's name, or the folder of a stand-alone channel.
 func groupOf(s *schema.Stream) string {
@@ -88,16 +103,22 @@ type Channel struct {
 // ChannelOf describes a stream's channel i.
 func ChannelOf(s *schema.Stream, i int) Channel {
 	c := s.Channels[i]
+	guessed := guessOf(groupOf(s), c.Name)
 	channel := Channel{
 		Stream: s.Name, Index: i, Name: s.ChannelName(i), Label: c.Name, Unit: c.Unit,
-		Axis: "row", Standalone: s.Standalone, Role: RoleOf(s, i), Scale: c.Scale,
+		Axis: "row", Standalone: s.Standalone, Role: guessed.role, Scale: c.Scale,
 	}
 	if !s.Standalone {
 		channel.Axis, channel.AxisUnit = s.Channels[0].Name, s.Channels[0].Unit
 	}
+	if i == 0 && !s.Standalone || c.Type.IsInteger() {
+		channel.Role = Bookkeeping
+	} else if channel.Role == Other && (c.Scale == schema.ScaleLog || c.Scale == schema.ScaleLog10) {
+		channel.Role = Residual
+	}
 	switch {
 	case c.Scale != "":
-	case isLog10Residual(c.Name):
+	case guessed.log10:
 		channel.Scale = schema.ScaleLog10
 	case channel.Role == Residual:
 		channel.Scale = schema.ScaleLog

@@ -87,10 +87,14 @@ func (c *Cache) DefaultPanels(limit int) ([]Panel, error) {
 	panels := Group(residuals)
 	panels = panels[:min(len(panels), max(limit/2, 1), limit)]
 
+	ranks := map[string]int{}
+	for _, force := range byRole[Force] {
+		ranks[force.Label] = rank(force)
+	}
 	if slices.ContainsFunc(byRole[Force], func(c Channel) bool { return isDrag(c.Label) }) {
 		byRole[Force] = slices.DeleteFunc(byRole[Force], func(c Channel) bool { return isInBodyAxes(c.Label) })
 	}
-	slices.SortStableFunc(byRole[Force], func(a, b Channel) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(byRole[Force], func(a, b Channel) int { return cmp.Compare(ranks[a.Label], ranks[b.Label]) })
 	for _, role := range []Role{Force, Other} {
 		chosen, err := c.telling(byRole[role], limit-len(panels))
 		if err != nil {
