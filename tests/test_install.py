@@ -162,7 +162,7 @@ def test_tarball_needs_only_glibc(run, root, dist, tmp_path):
     [prefix] = tmp_path.glob("simrec-*")
     libraries = [line.split() for line in run("ldd", prefix / "bin/simrec").stdout.splitlines() if "=>" in line]
     foreign = {name.split(".")[0] for name, _, path, *_ in libraries if not path.startswith(str(prefix))}
-    assert foreign <= {"libc", "libm", "libresolv"}
+    assert foreign <= {"libc", "libm", "libdl", "librt", "libpthread", "libresolv"}
     notices = prefix / "share/doc/simrec/licences"
     assert (notices / "libzmq5").exists() and "hdf5" in (notices / "SOURCES").read_text()
     compile_with_pkg_config(run, prefix, "simrec", "gcc", root / "examples/minimal.c")
