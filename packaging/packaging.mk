@@ -18,7 +18,8 @@ install-program: $(SIMREC)
 		&& ../bin/simrec completion zsh > zsh/site-functions/_simrec \
 		&& ../bin/simrec completion fish > fish/vendor_completions.d/simrec.fish
 	install -D -m 644 -t "$(STAGE)/share/doc/simrec/docs" $(wildcard docs/*.*)
-	$(if $(wildcard README.md),install -m 644 README.md "$(STAGE)/share/doc/simrec")
+	install -D -m 644 -t "$(STAGE)/share/doc/simrec/docs/images" $(wildcard docs/images/*)
+	install -m 644 README.md "$(STAGE)/share/doc/simrec"
 
 install-library: $(LIBRARIES)
 	install -D -m 644 -t "$(STAGE)/include" $(BUILD)/include/simrec.h $(BUILD)/include/simrec.mod

@@ -25,7 +25,9 @@ def blocks(page):
 
 
 def for_a_second(command):
-    return f"timeout 1 sh -c {shlex.quote('exec ' + command[0])} || [ $? = 124 ]"
+    """Gives the command a terminal, and accepts that it is still running after a second."""
+    limited = shlex.quote(f"timeout --foreground 1 {command[0]}")
+    return f"TERM=xterm script -qec {limited} /dev/null </dev/null >/dev/null || [ $? = 124 ]"
 
 
 @pytest.fixture

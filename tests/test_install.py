@@ -96,7 +96,7 @@ def test_man_page_and_completions(prefix):
     assert "complete" in (prefix / "share/bash-completion/completions/simrec").read_text()
 
 
-@pytest.mark.parametrize("language", ["C", "Fortran"])
+@pytest.mark.parametrize("language", [pytest.param("C", marks=pytest.mark.slow), "Fortran"])
 def test_cmake_find_package(run, root, prefix, language):
     compile_with_cmake(run, root, "find_package(simrec 0.1 REQUIRED)", language, f"-DCMAKE_PREFIX_PATH={prefix}")
     assert records(run, "out/solver")
