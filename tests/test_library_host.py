@@ -38,8 +38,8 @@ def recorded():
 @pytest.mark.parametrize("sanitizers", ["address,undefined", "thread"])
 def test_threads_race_with_close_under_sanitizers(run, small_ring, sanitizers):
     sources = [PROGRAMS / "threads.c", *BINDINGS.glob("src/*.c")]
-    flags = ["-g", "-Wall", "-Werror", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all", "-pthread", f"-I{BINDINGS}/include"]
-    run("gcc", *flags, *sources, "-o", "threads")
+    flags = [f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all", "-pthread", f"-I{BINDINGS}/include"]
+    run("gcc", "-g", "-Wall", "-Werror", *flags, *sources, "-o", "threads")
     # Older sanitizers cannot cope with the address randomisation of newer kernels.
     result = run("setarch", "-R", "./threads", env=small_ring)
     assert result.stderr == ""
