@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"errors"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -58,6 +59,7 @@ type courier struct {
 	status      wire.Status // the latest with positions
 	statusRound uint32
 	wantDurable int64
+	delivering  int   // callers that wait for it
 	refused     int64 // as last reported
 	question    *question
 
@@ -163,6 +165,7 @@ func (c *courier) send() {
 	case !c.joined:
 		// A refusal stands for a while, and for good if it was of the first hello.
 		if c.refusal == nil && now.Sub(c.greeted) > askInterval || c.session.Hello.UUID != "" && now.Sub(c.greeted) > 2*pingInterval {
+			c.followRename()
 			hello := c.session.Hello
 			hello.Position, c.greeted = c.ring.Tail(), now
 			c.client.Send(c.header(wire.KindHello, c.helloSerial).With(hello))
@@ -172,6 +175,18 @@ func (c *courier) send() {
 		if q := c.question; q != nil && q.answer == nil && now.Sub(q.sent) > askInterval {
 			q.sent = now
 			c.client.Send(q.message)
+		}
+	}
+}
+
+// followRename finds a hosted run again after its folder was renamed: our working directory has gone with it.
+func (c *courier) followRename() {
+	if c.host == nil || c.session.Path == "" {
+		return
+	}
+	if _, err := os.Stat(c.session.Path); err != nil {
+		if dir, err := os.Getwd(); err == nil {
+			c.session.Hello.Dir = dir
 		}
 	}
 }
@@ -199,9 +214,12 @@ func (c *courier) drain(now time.Time) {
 		if !c.sendBatch(head, now) {
 			return
 		}
+		if c.cursor == head && c.delivering > 0 {
+			c.pinged = time.Time{} // someone waits to hear that it has arrived
+		}
 	}
 	interval := pingInterval
-	if c.wantDurable > c.status.Durable || c.status.Stalled || c.cursor < head {
+	if c.delivering > 0 || c.status.Stalled || c.cursor < head {
 		interval = askInterval
 	}
 	if now.Sub(c.pinged) >= interval {

@@ -90,6 +90,8 @@ func (c *courier) deliver(ctx context.Context, done func() bool) error {
 	}
 	c.round, c.pinged = c.nextSerial(), time.Time{}
 	round := c.round
+	c.delivering++
+	defer func() { c.delivering-- }()
 	return c.await(ctx, func() (bool, error) {
 		if done() {
 			return true, nil
@@ -109,6 +111,9 @@ func (c *courier) pose(ctx context.Context, kind wire.Kind, body any) (*wire.Sta
 	err := c.await(ctx, func() (bool, error) {
 		if q.answer != nil || c.left {
 			return true, nil
+		}
+		if c.joined && c.status.Stalled && c.status.Received < c.ring.Head() && kind == wire.KindClose {
+			return false, c.status.Fault.Err()
 		}
 		return false, c.refusal
 	})

@@ -14,6 +14,9 @@ import (
 // channels, which index the stream's Channels; nil means all. The rows must be
 // within the stream's length as of the last Refresh.
 func (r *Reader) Read(stream string, channels []int, from, count int64) ([]schema.Column, error) {
+	if r.overwritten {
+		return nil, ErrStale
+	}
 	s := r.catalog.Stream(stream)
 	if s == nil {
 		return nil, schema.ErrName.Errorf("%s has no stream %q", r.path, stream)

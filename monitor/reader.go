@@ -40,8 +40,9 @@ type Info struct {
 type Reader struct {
 	path string
 	*view
-	alive bool
-	stale bool
+	alive       bool
+	stale       bool
+	overwritten bool // the view's file is closed
 }
 
 // view is one published file and the journal after it.
@@ -85,6 +86,10 @@ func (r *Reader) Refresh() (reset bool, err error) {
 			return reset, nil
 		}
 	}
+	if info, err := os.Stat(path); err == nil && r.view != nil && os.SameFile(info, r.file.Identity) && !r.isPublished(path) {
+		r.file.Close() // it was changed in place, and libhdf5 would go on with what it has cached
+		r.overwritten = true
+	}
 	next, err := r.load(path)
 	if err != nil {
 		if reset {
@@ -94,10 +99,10 @@ func (r *Reader) Refresh() (reset bool, err error) {
 		return reset, err
 	}
 	if r.view != nil {
-		reset = reset || !extends(next.catalog, r.catalog)
+		reset = reset || r.overwritten || !extends(next.catalog, r.catalog)
 		r.file.Close()
 	}
-	r.view, r.stale = next, false
+	r.view, r.stale, r.overwritten = next, false, false
 	r.alive = r.alive || owner.Alive(journal.Dir(path))
 	return reset, nil
 }
@@ -202,12 +207,18 @@ func (r *Reader) Attribute(target, name string) (v schema.Value, ok bool, err er
 	if v, ok := r.index.attributes[[2]string{path, name}]; ok {
 		return v, true, nil
 	}
+	if r.overwritten {
+		return v, false, ErrStale
+	}
 	v, ok, err = r.file.Attribute(path, name)
 	return v, ok, r.checkMoved(err)
 }
 
 // Events returns the events from index from on.
 func (r *Reader) Events(from int) ([]schema.Event, error) {
+	if r.overwritten {
+		return nil, ErrStale
+	}
 	published := r.file.EventCount()
 	events, err := r.file.Events(int64(max(from, 0)), published)
 	later := r.index.events[min(max(from-int(published), 0), len(r.index.events)):]

@@ -19,6 +19,7 @@ type frame struct {
 	*store
 	preamble catalog.Preamble
 	records  []byte
+	warnings []string // for a frame of their own, as records may be the batch itself
 }
 
 func (s *store) newFrame(producer uint32) *frame {
@@ -51,6 +52,9 @@ func (f *frame) note(kind schema.EventKind, format string, args ...any) {
 func (f *frame) commit() {
 	f.catalog.Advance(f.preamble)
 	f.journal.Append(f.preamble.Encode(), f.records)
+	for _, warning := range f.warnings {
+		f.change(0, &catalog.Change{Event: newEvent(schema.EventFault, warning)})
+	}
 }
 
 // refuse takes the producer's count of the rows that it had no room for.
@@ -95,6 +99,7 @@ func (f *frame) define(id uint32, definition schema.Stream) {
 			if refusal != nil {
 				f.note(schema.EventFault, "rows of %q are stored as %q: %v", name, definition.Name, refusal)
 			}
+			f.noteOtherUnits(definition)
 			f.add(&catalog.Change{Define: added, Bind: &catalog.Bind{ID: id, Binding: catalog.Binding{Stream: added.Name, Columns: columns}}})
 			return
 		}
@@ -110,6 +115,38 @@ func (f *frame) define(id uint32, definition schema.Stream) {
 	}
 	f.note(schema.EventFault, "rows of %q are refused: %v", name, refusal)
 	f.add(&catalog.Change{Bind: &catalog.Bind{ID: id, Binding: catalog.Binding{Columns: make([]int, len(definition.Channels))}}})
+}
+
+// noteOtherUnits warns that values in a new unit will follow those in the old.
+func (f *frame) noteOtherUnits(definition schema.Stream) {
+	known := f.catalog.Stream(definition.Name)
+	placed, err := f.catalog.Config.Place(definition)
+	for j := 0; known != nil && err == nil && j < len(placed.Channels); j++ {
+		unit := placed.Channels[j].Unit
+		if i, ok := known.Column(definition.Channels[j].Name); ok && unit != "" && known.Channels[i].Unit != "" && unit != known.Channels[i].Unit {
+			f.note(schema.EventFault, "%s is in %s, but is given in %s from here on", known.ChannelName(i), known.Channels[i].Unit, unit)
+			return
+		}
+	}
+}
+
+// noteNarrowing warns once of puts that lose digits because the first put had a narrower type.
+func (f *frame) noteNarrowing(r record.Record) {
+	s, _, _, _ := f.catalog.Locate(f.preamble.Producer, r)
+	if s == nil || !s.Standalone || r.First == s.Channels[0].Type || f.narrowed[s] {
+		return
+	}
+	stored := s.Channels[0].Type
+	if stored == schema.Float64 || stored == schema.Int64 && r.First.IsInteger() {
+		return
+	}
+	if f.narrowed == nil {
+		f.narrowed = map[*catalog.Stream]bool{}
+	}
+	f.narrowed[s] = true
+	if placed, err := f.catalog.Config.Place(schema.StandaloneChannel(s.Name, r.First)); err == nil && placed.Channels[0].Type != stored {
+		f.warnings = append(f.warnings, fmt.Sprintf("%s is stored as %v, the type of its first value, so later %v values are rounded", s.Name, stored, r.First))
+	}
 }
 
 // cut takes rows back, and sees that a numbered file has them first.
@@ -155,6 +192,7 @@ func readable(text string) string {
 }
 
 func (f *frame) addRows(r record.Record, verbatim bool) {
+	f.noteNarrowing(r)
 	_ = f.catalog.ApplyRows(f.preamble, r, f.store) // checked before
 	if !verbatim {
 		f.records = record.Append(f.records, r)

@@ -41,10 +41,22 @@ func (r *run) hello(m *message) error {
 		return schema.ErrNotARun.Errorf("%s is no longer the run that this producer opened: another job has replaced it, or it was removed", r.path)
 	case known != nil && (known.Left == catalog.Closed || known.Left == catalog.Died):
 		return r.closeAgain(m, number, known)
-	case known != nil && known.Launch == c.Launch, known == nil && r.isLateRank(hello):
+	case known != nil && known.Launch == c.Launch:
 		return r.join(m, number, false)
-	case !justLoaded && !r.onlyOf(hello.Launch, known):
-		return r.knock(m)
+	case known == nil && !justLoaded && c.Launch == hello.Launch && r.hasSessionOf(twinOf(hello)):
+		// Either the solver is being restarted within one job, or two producers have no ranks.
+		if r.knock(m, twinOf(hello)) == nil {
+			return nil
+		}
+		return r.join(m, 0, false)
+	case known == nil && r.isLateRank(hello):
+		return r.join(m, 0, false)
+	case !justLoaded && (known == nil || r.hasSessionOf(func(p *catalog.Producer) bool { return p.Launch != known.Launch })):
+		if alive := r.knock(m, func(*catalog.Producer) bool { return true }); alive != nil {
+			return schema.ErrBusy.Errorf("another job (%s) is recording it: wait for that to end, or record to another name",
+				cmp.Or(r.store.job, "launch "+alive.Launch))
+		}
+		return nil
 	}
 	for id, s := range r.sessions {
 		if s.last == nil && s.producer != known {
@@ -92,22 +104,20 @@ func (r *run) isLateRank(hello *wire.Hello) bool {
 	if c == nil || c.Launch != hello.Launch {
 		return false
 	}
-	hasBeenHere := func(p *catalog.Producer) bool { return p.Launch == c.Launch && p.Rank == hello.Rank }
-	return r.hasOpenSession() || !slices.ContainsFunc(slices.Collect(maps.Values(c.Producers)), hasBeenHere)
+	// Without ranks, one that has closed may be any other process of the launch.
+	isTwin := twinOf(hello)
+	hasBeenHere := func(p *catalog.Producer) bool { return isTwin(p) && (hello.Rank != "" || p.Left != catalog.Closed) }
+	return r.hasSessionOf(func(p *catalog.Producer) bool { return p.Left == "" && !isTwin(p) }) ||
+		!slices.ContainsFunc(slices.Collect(maps.Values(c.Producers)), hasBeenHere)
 }
 
-// onlyOf reports whether a producer of an earlier launch would meet only its own fellows.
-func (r *run) onlyOf(launch string, known *catalog.Producer) bool {
-	for _, s := range r.sessions {
-		if s.producer.Launch != launch {
-			return false
-		}
-	}
-	return known != nil
+// twinOf picks the producers that have a hello's launch and rank.
+func twinOf(hello *wire.Hello) func(*catalog.Producer) bool {
+	return func(p *catalog.Producer) bool { return p.Launch == hello.Launch && p.Rank == cmp.Or(hello.Rank, "0") }
 }
 
-// knock makes another job wait until it is plain whether the one that has the run is alive.
-func (r *run) knock(m *message) error {
+// knock makes a hello wait while the rivals that it meets may be dead. It returns one that is plainly alive.
+func (r *run) knock(m *message, isRival func(*catalog.Producer) bool) *catalog.Producer {
 	since, ok := r.knocking[m.Producer]
 	if !ok {
 		since = time.Now()
@@ -115,10 +125,9 @@ func (r *run) knock(m *message) error {
 		r.knocking[m.Producer] = since
 	}
 	for _, s := range r.sessions {
-		if s.last != nil && s.producer.Left == "" && s.heard.Sub(since) > lastWords {
+		if s.last != nil && s.producer.Left == "" && isRival(s.producer) && s.heard.Sub(since) > lastWords {
 			delete(r.knocking, m.Producer)
-			return schema.ErrBusy.Errorf("another job (%s) is recording it: wait for that to end, or record to another name",
-				cmp.Or(r.store.job, "launch "+s.producer.Launch))
+			return s.producer
 		}
 	}
 	r.recorder.reply(m, wire.Status{Working: true})

@@ -75,6 +75,7 @@ func (p *publisher) publishEmpty(c *catalog.Catalog) error {
 }
 
 func (p *publisher) start(position int64) {
+	p.keepsMode = true
 	p.stop, p.stopped = make(chan struct{}), make(chan struct{})
 	p.follow(position)
 	go p.work()

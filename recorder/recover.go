@@ -53,7 +53,8 @@ func Recover(ctx context.Context, path string, force bool) (Recovery, error) {
 		}
 		s.change(0, &catalog.Change{Event: newEvent(schema.EventFault, "recovered after a crash")})
 	}
-	err = s.finish()
+	s.lease.Leaving()
+	err = s.complete()
 	recovery.State = s.catalog.State
 	return recovery, describe(path, err)
 }
@@ -94,8 +95,11 @@ func (s *store) load() error {
 		return err
 	}
 	reader := journal.NewReader(dir, "")
-	if _, err := reader.Relist(0); err != nil || len(reader.Segments()) == 0 {
+	if _, err := reader.Relist(0); err != nil {
 		return err
+	}
+	if len(reader.Segments()) == 0 {
+		return s.noteMissingJournal()
 	}
 	uuid, err := reader.Origin()
 	switch {
@@ -103,7 +107,9 @@ func (s *store) load() error {
 		return err
 	case s.catalog != nil && (uuid == "" || uuid == s.catalog.UUID):
 	case uuid == "":
-		return nil // no more than the torn start of a journal
+		return journal.Drop(dir, s.lease.Private, journal.End) // no more than the torn start of a journal
+	case s.catalog == nil && !errors.Is(s.unreadable, fs.ErrNotExist):
+		return nil // the file may yet be mended
 	case errors.Is(s.unreadable, fs.ErrNotExist) && reader.Segments()[0].Start == 0:
 		// The file was removed, but the journal has the whole run.
 		if err := s.publishEmpty(uuid, schema.DefaultConfig(), time.Time{}); err != nil {
@@ -156,7 +162,23 @@ func (s *store) replay() error {
 		s.damage = append(s.damage, fmt.Sprintf("%d later records cannot be placed without what was lost", orphans))
 	}
 	c.State = schema.Running
-	if err := errors.Join(s.keepDamaged(), s.run()); err != nil {
+	if err := s.keepDamaged(); err != nil {
+		return err
+	}
+	return s.logDamage()
+}
+
+func (s *store) noteMissingJournal() error {
+	if !s.isRunning() || s.catalog.LastProducer == 0 {
+		return nil
+	}
+	s.damage = []string{fmt.Sprintf("the folder %s was missing, and with it any rows after %s: it must go along when a crashed run is renamed or copied",
+		filepath.Base(journal.Dir(s.path)), s.catalog.Published.Format(time.DateTime))}
+	return s.logDamage()
+}
+
+func (s *store) logDamage() error {
+	if err := s.run(); err != nil {
 		return err
 	}
 	s.change(0, &catalog.Change{Event: newEvent(schema.EventFault, strings.Join(s.damage, "; "))})

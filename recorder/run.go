@@ -47,7 +47,8 @@ type run struct {
 	synced     chan error
 	syncWanted bool
 	lastSync   time.Time
-	lastRepair time.Time
+	nextRepair time.Time
+	lastCheck  time.Time
 }
 
 // session is a producer that is here, or expected back.
@@ -56,6 +57,7 @@ type session struct {
 	producer *catalog.Producer
 	last     *message // for the route back; nil while it is only expected
 	heard    time.Time
+	excused  time.Time // its silence counts from here at the earliest
 
 	told, syncing, acked, durable int64 // of the producer's positions
 
@@ -145,8 +147,12 @@ func (r *run) isBusy() bool {
 }
 
 func (r *run) hasOpenSession() bool {
+	return r.hasSessionOf(func(p *catalog.Producer) bool { return p.Left == "" })
+}
+
+func (r *run) hasSessionOf(picks func(*catalog.Producer) bool) bool {
 	for _, s := range r.sessions {
-		if s.producer.Left == "" {
+		if picks(s.producer) {
 			return true
 		}
 	}
@@ -164,11 +170,13 @@ func (r *run) keepSynced() {
 		return
 	}
 	if j.Err() != nil {
-		if time.Since(r.lastRepair) < repairPause {
+		started := time.Now()
+		if started.Before(r.nextRepair) {
 			return
 		}
-		r.lastRepair, r.syncWanted = time.Now(), true
+		r.syncWanted = true
 		if j.Repair(); j.Err() != nil {
+			r.nextRepair = time.Now().Add(repairPause + min(4*time.Since(started), 2*time.Second))
 			r.checkLease()
 			return
 		}
@@ -261,6 +269,12 @@ func (r *run) checkClocks() {
 	if r.syncing == nil {
 		r.store.journal.Tidy(r.store.publisher.published.Load())
 	}
+	wasSuspended := time.Since(r.lastCheck) > 8*tick // or stuck on its disk: the silence is then no producer's
+	if r.lastCheck = time.Now(); wasSuspended {
+		for _, s := range r.sessions {
+			s.excused = r.lastCheck
+		}
+	}
 	if len(r.arrived) > 0 {
 		return
 	}
@@ -270,7 +284,7 @@ func (r *run) checkClocks() {
 		if s.last == nil {
 			patience = min(patience, recording.RecorderTimeout)
 		}
-		if s.producer.Left == "" && time.Since(s.heard) > patience {
+		if s.producer.Left == "" && min(time.Since(s.heard), time.Since(s.excused)) > patience {
 			r.expire(id, "went silent")
 		}
 	}
@@ -286,6 +300,7 @@ func (r *run) shutDown() {
 
 // finish completes the file of a run that has no producers left.
 func (r *run) finish() {
+	r.store.lease.Leaving()
 	if r.syncing != nil {
 		r.endSync(<-r.synced)
 	}
@@ -294,7 +309,7 @@ func (r *run) finish() {
 	}
 	r.stops.close()
 	wasRunning := r.store.isRunning()
-	err := describe(r.path, r.store.finish())
+	err := describe(r.path, r.store.complete())
 	if err != nil && !r.checkLease() {
 		return
 	} else if err != nil {

@@ -16,10 +16,11 @@ const replacedFor = time.Minute
 // shelf puts finished files in their place. Each leaves the owner's private
 // folder by a rename, which fails for an owner that has been displaced.
 type shelf struct {
-	path     string
-	lease    *owner.Lease
-	replaced []time.Time // when each of the files that are still linked was
-	dropped  int
+	path      string
+	lease     *owner.Lease
+	replaced  []time.Time // when each of the files that are still linked was
+	dropped   int
+	keepsMode bool // the file at path is of this run, so its permissions carry over
 }
 
 func (s *shelf) draft() string { return filepath.Join(s.lease.Private, "draft.h5") }
@@ -52,6 +53,9 @@ func (s *shelf) putLast(working string, modified time.Time) error {
 func (s *shelf) put(file string) error {
 	if err := s.lease.Check(); err != nil {
 		return err
+	}
+	if old, err := os.Stat(s.path); err == nil && s.keepsMode {
+		_ = os.Chmod(file, old.Mode().Perm()) // not every file system has modes
 	}
 	if err := disk.Rename(file, s.path); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"simrec/internal/catalog"
@@ -36,6 +37,7 @@ type store struct {
 
 	lastKept int                       // the highest number that a cut has promised to a file
 	keptRows map[*catalog.Stream]int64 // what that file has
+	narrowed map[*catalog.Stream]bool  // stand-alone channels that have been given a type that they cannot hold
 }
 
 // openStore takes the run at path and reads what its last owner left.
@@ -75,13 +77,36 @@ func (s *store) run() error {
 
 // startAnew completes the run that is there, keeps it under a number and publishes an empty one.
 func (s *store) startAnew(config *schema.Config) error {
-	if err := s.complete(); err != nil {
+	if err := s.complete(); disk.IsSystemError(err) || errors.Is(err, schema.ErrBusy) {
 		return err
 	}
-	if err := keepNumbered(s.path); err != nil {
+	// What could not be completed for another reason must not stand in a new run's way.
+	kept, err := keepNumbered(s.path)
+	if err == nil && kept != "" {
+		err = s.moveJournal(journal.Dir(kept))
+	}
+	if err != nil {
 		return err
 	}
 	return s.publishEmpty(newUUID(), config, time.Now())
+}
+
+// moveJournal moves the segments, if there are any, to another folder.
+func (s *store) moveJournal(to string) error {
+	dir := journal.Dir(s.path)
+	segments, err := journal.List(dir)
+	if err != nil || len(segments) == 0 {
+		return err
+	}
+	if err := disk.Mkdir(to); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	for _, segment := range segments {
+		if err := disk.Rename(filepath.Join(dir, segment.Name()), filepath.Join(to, segment.Name())); err != nil {
+			return err
+		}
+	}
+	return errors.Join(disk.SyncDir(to), disk.SyncDir(dir), syncFolderOf(to))
 }
 
 func (s *store) publishEmpty(uuid string, config *schema.Config, started time.Time) error {
@@ -91,12 +116,15 @@ func (s *store) publishEmpty(uuid string, config *schema.Config, started time.Ti
 		return err
 	}
 	s.publisher, s.catalog = p, catalog.New(uuid, config, started)
-	s.lastKept, s.keptRows = 0, nil
+	s.lastKept, s.keptRows, s.narrowed = 0, nil, nil
 	return nil
 }
 
 // complete folds the whole journal into the file, and deletes it.
 func (s *store) complete() error {
+	if s.catalog == nil {
+		return nil // a journal stays until its file is mended
+	}
 	if !s.isRunning() && s.journal == nil {
 		s.durable = true
 		return journal.Drop(journal.Dir(s.path), s.lease.Private, journal.End)
@@ -119,16 +147,14 @@ func (s *store) complete() error {
 	j.Close()
 	s.journal, s.publisher = nil, nil
 	if err != nil {
-		return schema.CodeOf(err).Errorf("cannot complete %s: %w: its journal is kept, so make room and run simrec recover on it", s.path, err)
+		remedy := "mend that"
+		if disk.IsSystemError(err) {
+			remedy = "make room"
+		}
+		return schema.CodeOf(err).Errorf("cannot complete %s: %w: its journal is kept, so %s and run simrec recover on it", s.path, err, remedy)
 	}
 	s.catalog.State = s.catalog.Outcome()
 	return j.Err()
-}
-
-// finish is complete for the last time.
-func (s *store) finish() error {
-	s.lease.Leaving()
-	return s.complete()
 }
 
 // abandon lets go without completing.
@@ -165,20 +191,21 @@ func nextNumber(from int, name func(int) string) int {
 	}
 }
 
-// keepNumbered gives the file at path a second name, so that the first never stands empty.
-func keepNumbered(path string) error {
+// keepNumbered gives the file at path, if there is one, a second name, so that the first never stands empty.
+func keepNumbered(path string) (string, error) {
 	info, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return "", nil
 	}
 	if err != nil {
-		return err
+		return "", err
 	}
-	number := nextNumber(0, func(n int) string { return runfile.Numbered(path, n) })
-	if last, err := os.Lstat(runfile.Numbered(path, number-1)); err == nil && os.SameFile(info, last) {
-		return nil // by an open that was killed
+	name := func(n int) string { return runfile.Numbered(path, n) }
+	number := nextNumber(0, name)
+	if last, err := os.Lstat(name(number - 1)); err == nil && os.SameFile(info, last) {
+		return name(number - 1), nil // by an open that was killed
 	}
-	return cmp.Or(addName(path, runfile.Numbered(path, number)), syncFolderOf(path))
+	return name(number), cmp.Or(addName(path, name(number)), syncFolderOf(path))
 }
 
 // addName links a file, or moves it where links cannot be had: on some file systems, and to others' files.

@@ -50,15 +50,22 @@ func (f *File) Attribute(a *schema.Attribute) {
 }
 
 // copiedAttributes notes that a rebuilt file has the attributes of the published one.
-func (f *File) copiedAttributes() {
+func (f *File) copiedAttributes() error {
 	state := &f.attributes
 	state.survey(f.catalog)
-	for _, s := range f.catalog.Streams {
-		state.scaled[s] = len(s.Channels)
-	}
 	for _, o := range state.objects {
 		state.current[o.Path] = false
 	}
+	return hdf5.Each(len(f.catalog.Streams), func(i int) (err error) {
+		s, isScale := f.catalog.Streams[i], true
+		if !s.Standalone { // an axis that another tool has written anew is no scale any more
+			_, isScale, err = f.h5.Attribute(s.Channels[0].Path, "CLASS")
+		}
+		if isScale {
+			state.scaled[s] = len(s.Channels)
+		}
+		return err
+	})
 }
 
 // survey marks what a new layout or new channels have put out of date.

@@ -6,8 +6,10 @@ package writer
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path"
 	"slices"
+	"syscall"
 
 	"simrec/internal/catalog"
 	"simrec/internal/hdf5"
@@ -66,7 +68,10 @@ func (f *File) Flush() error {
 	f.step(func() error { return f.events.write(f) })
 	f.step(f.writeAttributes)
 	f.step(f.stamp)
-	f.step(func() error { return hdf5.Do(f.h5.Flush) })
+	var descriptor int
+	f.step(func() error { return hdf5.Do(func() error { descriptor = f.h5.Descriptor(); return f.h5.Flush() }) })
+	// On NFS a full disk shows only now, and only to the descriptor that wrote.
+	f.step(func() error { return os.NewSyscallError("sync the working file", syscall.Fdatasync(descriptor)) })
 	return f.Err()
 }
 

@@ -35,11 +35,11 @@ func Rebuild(path string, base *runfile.File) (*File, error) {
 		})
 	}
 	f.step(func() error { return f.h5.CopyAttributes(base.HDF5, tree) })
+	f.step(f.copiedAttributes)
 	if err := f.Err(); err != nil {
 		f.Abandon()
 		return nil, err
 	}
-	f.copiedAttributes()
 	return f, nil
 }
 

@@ -161,6 +161,11 @@ func (c *Catalog) join(number uint32, join *Join, now time.Time) {
 	if join.Config != nil {
 		c.Launch, c.Config, c.Stop = join.Launch, join.Config, ""
 		c.forgetProducers()
+		for _, p := range c.Producers {
+			if p.Launch == c.Launch {
+				p.Launch += " before its restart"
+			}
+		}
 	}
 	if c.Producers[number] == nil {
 		c.Producers[number] = &Producer{ID: join.ID, Launch: join.Launch, Rank: join.Rank}

@@ -39,6 +39,12 @@ func do(op Op, perform func() error) error {
 	return perform()
 }
 
+// IsSystemError tells a failing disk from content that is not as it should be.
+func IsSystemError(err error) bool {
+	_, is := errors.AsType[syscall.Errno](err)
+	return is
+}
+
 // File is a file that is open for writing.
 type File struct{ file *os.File }
 

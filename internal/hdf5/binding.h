@@ -24,7 +24,7 @@ enum { T_OTHER, T_F64, T_F32, T_I64, T_I32, T_TEXT, T_REFERENCE };
 enum { K_GROUP, K_DATASET, K_TYPE, K_SYMBOLIC };
 
 typedef struct {
-    int type, rank, numeric, raw;
+    int type, rank, numeric, raw, unfilterable;
     int64_t length, chunk;
 } h5_shape;
 

@@ -137,7 +137,12 @@ int h5_copy_details(hid_t from, hid_t to, const char *path, const char *names, s
 int h5_copy_object(hid_t from, hid_t to, const char *path) {
     hid_t options = H5Pcreate(H5P_OBJECT_COPY);
     H5Pset_copy_object(options, H5O_COPY_WITHOUT_ATTR_FLAG);
-    herr_t status = H5Ocopy(from, path, to, path, options, h5_utf8_links());
+    /* A user's object keeps its own format, even one that HDF5 1.8 cannot read. */
+    herr_t status = H5Fset_libver_bounds(to, H5F_LIBVER_V18, H5F_LIBVER_LATEST);
+    if (status >= 0) {
+        status = H5Ocopy(from, path, to, path, options, h5_utf8_links());
+        status |= H5Fset_libver_bounds(to, H5F_LIBVER_V18, H5F_LIBVER_V18);
+    }
     H5Pclose(options);
     return status;
 }

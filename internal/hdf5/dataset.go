@@ -17,12 +17,13 @@ type Dataset struct {
 
 // Shape describes a dataset.
 type Shape struct {
-	Type      schema.Type // 0 if it is none of ours
-	Rank      int
-	Numeric   bool
-	Len       int64
-	ChunkRows int  // 0 unless 1-D and chunked
-	Raw       bool // its chunks are numbers of Type, shuffled and deflated
+	Type         schema.Type // 0 if it is none of ours
+	Rank         int
+	Numeric      bool
+	Len          int64
+	ChunkRows    int  // 0 unless 1-D and chunked
+	Raw          bool // its chunks are numbers of Type, shuffled and deflated
+	Unfilterable bool // it needs a filter that this libhdf5 lacks
 }
 
 // Unfiltered as a level makes a dataset without shuffle and deflate.
@@ -48,7 +49,7 @@ func (f *File) OpenDataset(path string) (*Dataset, error) {
 func (f *File) InspectDataset(path string) (*Dataset, Shape, error) {
 	var s C.h5_shape
 	id := C.h5_open_dataset(f.id, text(path), &s)
-	shape := Shape{schema.Type(s._type), int(s.rank), s.numeric != 0, int64(s.length), int(s.chunk), s.raw != 0}
+	shape := Shape{schema.Type(s._type), int(s.rank), s.numeric != 0, int64(s.length), int(s.chunk), s.raw != 0, s.unfilterable != 0}
 	return &Dataset{id, path}, shape, check(id, "open", path)
 }
 

@@ -22,12 +22,17 @@ type Writer struct {
 	dir, private, uuid string
 
 	segment Segment
-	files   []*disk.File // those not yet synced; the last is the segment's
-	newName bool         // the folder needs a sync
-	unacked [][][]byte   // frames, each in parts
+	files   []openSegment // those not yet synced; the last is the segment's
+	newName bool          // the folder needs a sync
+	unacked [][][]byte    // frames, each in parts
 	err     error
 
 	end, dataEnd, acked, synced int64
+}
+
+type openSegment struct {
+	*disk.File
+	start int64
 }
 
 // NewWriter goes on with the journal in dir from position, and first syncs what
@@ -95,6 +100,9 @@ func (w *Writer) startSegment(start int64, frames ...[][]byte) error {
 	for i := 0; i < len(frames) && err == nil; i++ {
 		err = file.Write(frames[i]...)
 	}
+	if err == nil && w.err != nil {
+		err = file.Sync() // on NFS a quota shows only here, and each failed repair would leave a segment
+	}
 	if err == nil {
 		err = disk.Rename(draft, filepath.Join(w.dir, segment.Name()))
 	}
@@ -103,7 +111,10 @@ func (w *Writer) startSegment(start int64, frames ...[][]byte) error {
 		_ = disk.Remove(draft)
 		return err
 	}
-	w.segment, w.files, w.newName = segment, append(w.files, file), true
+	if w.err != nil && w.segment.Start == start && disk.SyncDir(w.dir) == nil && disk.Rename(filepath.Join(w.dir, w.segment.Name()), draft) == nil {
+		_ = disk.Remove(draft) // it is replaced from its start
+	}
+	w.segment, w.files, w.newName = segment, append(w.files, openSegment{file, start}), true
 	return nil
 }
 
@@ -118,7 +129,7 @@ func (w *Writer) acknowledge(position int64) {
 
 // Sync is a sync under way.
 type Sync struct {
-	files []*disk.File
+	files []openSegment
 	dir   string
 	end   int64
 }
@@ -163,8 +174,8 @@ func (w *Writer) EndSync(s *Sync, err error) {
 // Tidy closes the files of segments that end before position, which is published.
 // No Sync may be under way.
 func (w *Writer) Tidy(published int64) {
-	if published >= w.segment.Start {
-		w.closeFiles(len(w.files) - 1)
+	for len(w.files) > 1 && w.files[1].start <= published {
+		w.closeFiles(1)
 	}
 }
 

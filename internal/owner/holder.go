@@ -19,6 +19,7 @@ type Holder struct {
 	Kernel  string        `json:"kernel"` // boot and process namespace: where PID means something
 	PID     int           `json:"pid"`
 	Started string        `json:"started"` // tells the process from a later one with its PID
+	Inode   uint64        `json:"inode"`   // of its private folder, to tell that from a copy
 	Job     string        `json:"job,omitempty"`
 	Timeout time.Duration `json:"timeout"` // silence after which it may be displaced
 
@@ -26,10 +27,10 @@ type Holder struct {
 	beat time.Time
 }
 
-func self(job string, timeout time.Duration) Holder {
+func self(private, job string, timeout time.Duration) Holder {
 	host, _ := os.Hostname()
 	started, _ := processStart(os.Getpid())
-	return Holder{Host: host, Kernel: kernel(), PID: os.Getpid(), Started: started, Job: job, Timeout: timeout}
+	return Holder{Host: host, Kernel: kernel(), PID: os.Getpid(), Started: started, Inode: inodeOf(private), Job: job, Timeout: timeout}
 }
 
 func kernel() string {
@@ -78,7 +79,13 @@ func (h *Holder) isDead(now time.Time) bool {
 		return now.Sub(h.beat) > h.Timeout
 	}
 	started, ended := processStart(h.PID)
-	return ended || cmp.Or(started, h.Started) != h.Started
+	return ended || cmp.Or(started, h.Started) != h.Started || inodeOf(h.dir) != h.Inode
+}
+
+func inodeOf(path string) uint64 {
+	var info syscall.Stat_t
+	_ = syscall.Stat(path, &info)
+	return info.Ino
 }
 
 func (h *Holder) isLeaving() bool {

@@ -42,6 +42,7 @@ type Lease struct {
 	Private string
 
 	dir      string
+	folder   *os.Root // Private, even after a folder above it is renamed
 	stopBeat context.CancelFunc
 }
 
@@ -91,12 +92,17 @@ func trySeat(dir string, claim Claim) (lease *Lease, now time.Time, err error) {
 	if err := disk.Mkdir(dir); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, now, err
 	}
+	if entry, err := os.Lstat(dir); err == nil && !entry.IsDir() {
+		if target, err := os.Stat(dir); err != nil || !target.IsDir() {
+			return nil, now, schema.ErrStorage.Errorf("%s is in the way of the run's journal, and is no folder: move it", dir)
+		}
+	}
 	token := rand.Text()
 	draft := filepath.Join(dir, claimPrefix+token)
 	defer func() {
 		_ = os.RemoveAll(draft)
 		if err != nil {
-			_ = os.Remove(dir) // if it is empty
+			_ = syscall.Rmdir(dir) // if it is empty
 		}
 	}()
 	now, err = prepare(draft, token, claim)
@@ -111,7 +117,11 @@ func trySeat(dir string, claim Claim) (lease *Lease, now time.Time, err error) {
 		return nil, now, err
 	}
 	lease = &Lease{Private: filepath.Join(dir, seat, token), dir: dir}
+	if lease.folder, err = os.OpenRoot(lease.Private); err != nil {
+		return nil, now, errors.Join(ignoreAbsent(err), evict(lease.Private))
+	}
 	if lease.Check() != nil {
+		lease.giveUp()
 		return nil, now, nil
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -121,14 +131,14 @@ func trySeat(dir string, claim Claim) (lease *Lease, now time.Time, err error) {
 }
 
 func prepare(draft, token string, claim Claim) (now time.Time, err error) {
-	description, err := json.Marshal(self(claim.Job, claim.Timeout))
-	if err != nil {
-		return now, err
-	}
 	for _, dir := range []string{draft, filepath.Join(draft, token)} {
 		if err := disk.Mkdir(dir); err != nil {
 			return now, err
 		}
+	}
+	description, err := json.Marshal(self(filepath.Join(draft, token), claim.Job, claim.Timeout))
+	if err != nil {
+		return now, err
 	}
 	path := filepath.Join(draft, token, holderFile)
 	if err := os.WriteFile(path, description, 0o666); err != nil {
@@ -190,9 +200,15 @@ func (l *Lease) Release() {
 			}
 		}
 	}
+	l.giveUp()
+	_ = syscall.Rmdir(filepath.Join(l.dir, seat))
+	_ = syscall.Rmdir(l.dir)
+}
+
+func (l *Lease) giveUp() {
+	_ = l.folder.Remove(holderFile)
+	_ = l.folder.Close()
 	_ = evict(l.Private)
-	_ = os.Remove(filepath.Join(l.dir, seat))
-	_ = os.Remove(l.dir)
 }
 
 func ignoreAbsent(err error) error {

@@ -1,11 +1,10 @@
 package runfile
 
 import (
-	"errors"
 	"slices"
-	"syscall"
 
 	"simrec/internal/catalog"
+	"simrec/internal/disk"
 	"simrec/internal/hdf5"
 	"simrec/schema"
 )
@@ -72,11 +71,14 @@ func (f *File) reconcileStream(s *catalog.Stream, present map[string]bool, inUse
 			continue
 		}
 		shape, err := f.shape(channel.Path)
-		if isSystemError(err) {
+		if disk.IsSystemError(err) {
 			return err
 		}
 		if err != nil || !shape.Numeric || shape.Rank != 1 {
 			return schema.ErrNotARun.Errorf("the channel %s is no longer a list of numbers: restore it, or delete it", channel.Path)
+		}
+		if shape.Unfilterable {
+			return schema.ErrNotARun.Errorf("the channel %s is compressed with a plug-in that libhdf5 lacks: write it again with gzip", channel.Path)
 		}
 		if shape.Type != 0 {
 			channel.Type = shape.Type
@@ -113,10 +115,4 @@ func (f *File) shape(path string) (hdf5.Shape, error) {
 		return shape, err
 	}
 	return shape, dataset.Close()
-}
-
-// isSystemError tells a failing disk from an object that is absent or of another kind.
-func isSystemError(err error) bool {
-	_, is := errors.AsType[syscall.Errno](err)
-	return is
 }

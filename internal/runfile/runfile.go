@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"simrec/internal/catalog"
+	"simrec/internal/disk"
 	"simrec/internal/hdf5"
 	"simrec/schema"
 )
@@ -75,7 +76,7 @@ func Open(path string) (*File, error) {
 
 func (f *File) decode(path string, format schema.Value, encoded []byte, err error) error {
 	if err != nil {
-		if isSystemError(err) {
+		if disk.IsSystemError(err) {
 			return err
 		}
 		return schema.ErrNotARun.Errorf("%s is not a simrec run (%w)", path, err)
@@ -116,7 +117,7 @@ func (f *File) Attribute(path, name string) (v schema.Value, found bool, err err
 		v, found, err = f.HDF5.Attribute(path, name)
 		return err
 	})
-	if !isSystemError(err) {
+	if !disk.IsSystemError(err) {
 		err = nil
 	}
 	return v, found, err

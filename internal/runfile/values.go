@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"simrec/internal/chunk"
+	"simrec/internal/disk"
 	"simrec/internal/hdf5"
 	"simrec/internal/record"
 	"simrec/schema"
@@ -27,7 +28,7 @@ func OpenValues(file *hdf5.File, channel schema.Channel) (*Values, error) {
 		dataset, shape, err := file.InspectDataset(channel.Path)
 		if err == nil {
 			v.dataset, v.Shape = dataset, shape
-		} else if isSystemError(err) {
+		} else if disk.IsSystemError(err) {
 			return err
 		}
 		return nil

@@ -135,3 +135,13 @@ def test_recording_and_reading_need_no_locks(solver, simrec, run):
     first.do("close")
     assert run("h5dump", "run.h5", env=env, check=False).returncode != 0, "locks do fail here"
     assert contents() == ("finished", 7, 7)
+
+
+def test_a_crashed_file_without_its_journal_says_what_it_lacks(solver, simrec, wait_until):
+    s = solver("open", "steps 10", config=EAGER)
+    wait_until(lambda: contents() == ("running", 10, 10))
+    kill_both(s.process)
+    os.rename("run.h5", "old.h5")
+    result = simrec("recover", "old.h5", check=False)
+    assert result.returncode == 2 and "old.h5.journal was missing" in result.stdout
+    assert "was missing" in events("old.h5")[0]

@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 import signal
 from pathlib import Path
 
 import h5py
-from steering import EAGER, contents, value
+import pytest
+from steering import EAGER, STORAGE, contents, kill_both, value
 
 SHORT_LEASE = EAGER + 'owner_timeout = "1s"\n'
 
@@ -44,3 +46,35 @@ def test_recover_leaves_a_living_owner_alone_unless_forced(solver, simrec):
     simrec("recover", "--force", "run.h5")
     s.do("steps 5", "close")
     assert contents() == ("finished", 10, 10)
+
+
+def test_a_running_case_can_be_copied_and_renamed(solver):
+    os.mkdir("case")
+    s = solver("open", "steps 5", "sync", cwd="case", config='[recording]\npublish_interval = "1h"')
+    shutil.copytree("case", "variant")
+    solver("resume", "at 5", "steps 1", "close", cwd="variant")
+    os.rename("case", "renamed")
+    s.do("steps 5", "close")
+    assert contents("variant/run.h5") == ("finished", 6, 6)
+    assert contents("renamed/run.h5") == ("finished", 10, 10)
+    assert os.listdir("renamed") == ["run.h5"]
+
+
+@pytest.mark.parametrize("make", [Path.touch, lambda path: path.symlink_to("purged")])
+def test_something_else_in_the_journals_place_is_left_alone(solver, make):
+    make(Path("run.h5.journal"))
+    s = solver()
+    assert s.try_to("open") == STORAGE and "in the way" in s.message
+    assert os.listdir() == ["run.h5.journal"]
+
+
+def test_a_solver_that_is_restarted_within_its_job_starts_a_new_run(solver, spawn, simrec_bin, wait_until):
+    spawn(simrec_bin, "serve", "--dir", ".", "--listen", "ipc://socket")
+    wait_until(Path("socket").exists)
+    job = {"SIMREC_ENDPOINT": "ipc://socket", "SLURM_JOB_ID": 7, "SLURM_PROCID": 0}
+    config = '[recording]\nowner_timeout = "3s"'
+    kill_both(solver("open", "steps 5", "checkpoint 5", env=job, config=config).process)
+    solver("resume", "rewind 5", "steps 2", "close", env=job, config=config)
+    assert contents() == ("finished", 7, 7)
+    solver("open", "steps 1", "close", env=job, config=config)
+    assert contents() == ("finished", 1, 1)

@@ -133,3 +133,34 @@ def test_resume_leaves_another_kind_of_file_untouched(solver, kind):
     s = solver()
     assert s.try_to("resume") == NOT_A_RUN and "not a simrec run" in s.message
     assert Path("run.h5").read_bytes() == before and os.listdir() == ["run.h5"]
+
+
+def test_resume_keeps_objects_of_a_later_format_and_the_permissions(solver):
+    solver("open", "steps 10", "close")
+    with h5py.File("run.h5", "a", libver="latest") as file:
+        file.create_dataset("mine", data=np.arange(100.0), compression="gzip")
+        del file["forces/step"]
+        file["forces/step"] = np.arange(10)
+    os.chmod("run.h5", 0o600)
+    solver("resume", "at 10", "steps 10", "close")
+    assert contents() == ("finished", 20, 20) and os.stat("run.h5").st_mode & 0o777 == 0o600
+    with h5py.File("run.h5") as file:
+        assert list(file["mine"]) == list(range(100))
+        assert h5py.h5ds.is_attached(file["forces/Fx"].id, file["forces/step"].id, 0)
+
+
+def test_a_crashed_run_that_cannot_be_read_keeps_its_journal(solver, simrec):
+    def rewrite(path, compression):
+        with h5py.File(path, "a") as file:
+            values = file.pop("forces/Fx")[:]
+            file.create_dataset("forces/Fx", data=values, compression=compression)
+
+    solver("open", "steps 10", "close")
+    kill_both(solver("resume", "at 10", "steps 10", "sync", config='[recording]\npublish_interval = "1h"').process)
+    rewrite("run.h5", "lzf")
+    s = solver()
+    assert s.try_to("resume") == NOT_A_RUN and "gzip" in s.message
+    s.do("open", "steps 1", "close")
+    rewrite("run.1.h5", "gzip")
+    simrec("recover", "run.1.h5")
+    assert contents("run.1.h5") == ("aborted", 20, 20)
