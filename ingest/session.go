@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"simrec/internal/wire"
+	"simrec/monitor/stats"
 	"simrec/schema"
 )
 
@@ -31,7 +32,7 @@ func setting(name string) string {
 }
 
 func newSession(path string, options Options) (*session, error) {
-	config, err := schema.Load(cmp.Or(options.Config, setting("SIMREC_CONFIG")))
+	config, err := schema.LoadWith(cmp.Or(options.Config, setting("SIMREC_CONFIG")), stats.CheckRule)
 	if err != nil {
 		return nil, err
 	}

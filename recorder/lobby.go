@@ -8,6 +8,9 @@ import (
 	"simrec/schema"
 )
 
+// sharedChunkRows is small because a recorder of a whole folder has a chunk in memory for each channel of each run.
+const sharedChunkRows = 1024
+
 // lobby holds the hellos that are being read. They have goroutines of their own,
 // because finding a run's path waits for its disk.
 type lobby struct {
@@ -43,6 +46,9 @@ func (r *Recorder) greet(m *message) {
 	var path string
 	var err error
 	if m.hello, err = parseHello(m); err == nil {
+		if recording := &m.hello.Config.Recording; r.settings.Dir != "" {
+			recording.ChunkRows = cmp.Or(recording.ChunkRows, sharedChunkRows)
+		}
 		path, err = r.locate(m.hello.Run, m.hello.Dir)
 	}
 	if err == nil {

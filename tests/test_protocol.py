@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
 import zmq
 from cluster import CONFIG, KEYS, LIMIT, LOOPBACK, MALFORMED, NAME, NOT_A_RUN, VERSION, Recorder, Site
@@ -172,6 +173,20 @@ def test_bad_messages_are_refused_and_counted(producer, recorder, dealer):
     producer.send(BATCH, batch(1, 2, rows(1, 2)))
     assert producer.call(CLOSE, {"position": 2})["left"]
     assert recorded_forces() == [1, 2]
+
+
+def test_a_producer_that_never_waits_is_asked_again_for_what_was_dropped(producer):
+    producer.call(HELLO, {"run": "run.h5"})
+    producer.send(BATCH, batch(0, 1, FORCES))
+    received, end, length = 1, 81, 1 << 16
+    while received < end:
+        for position in range(received, end):
+            megabyte = record(1, struct.pack("<d", position) * 2 * length, 1, 0x11)
+            producer.send(BATCH, batch(position, position + 1, megabyte))
+        received = producer.call(BATCH, batch(end, end))["received"]
+    assert producer.call(CLOSE, {"position": end})["left"]
+    with h5py.File("runs/run.h5") as file:
+        np.testing.assert_array_equal(file["forces/Fx"], np.arange(1, end).repeat(length))
 
 
 def test_a_giant_message_costs_only_its_connection(producer, dealer):

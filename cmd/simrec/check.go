@@ -32,10 +32,7 @@ func init() {
 }
 
 func checkLayout(layout string, runs []string) (conform.Report, error) {
-	config, err := schema.LoadWith(layout, func(rule string) error {
-		_, err := stats.ParseRules([]string{rule}, false)
-		return err
-	})
+	config, err := schema.LoadWith(layout, stats.CheckRule)
 	switch {
 	case err != nil:
 		return conform.Report{Faults: strings.Split(err.Error(), "\n")}, nil

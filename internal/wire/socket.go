@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	zmq "github.com/pebbe/zmq4"
@@ -32,6 +33,7 @@ type socket struct {
 	zmq    *zmq.Socket
 	signal *os.File
 	ready  chan struct{}
+	dry    atomic.Bool // a receive found nothing, and there has been no signal since
 
 	handshakes *socket // reports failed ones, on tcp
 }
@@ -74,6 +76,7 @@ func (s *socket) watch() error {
 }
 
 func (s *socket) poke() {
+	s.dry.Store(false)
 	select {
 	case s.ready <- struct{}{}:
 	default:
@@ -130,6 +133,9 @@ func (s *socket) send(parts ...[]byte) bool {
 func (s *socket) receive(most int) (parts [][]byte, count int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.dry.Swap(true) {
+		return nil, 0 // which spares libzmq's system calls
+	}
 	for more := true; more; count++ {
 		part, err := s.zmq.RecvBytes(zmq.DONTWAIT)
 		if err != nil {
@@ -143,6 +149,7 @@ func (s *socket) receive(most int) (parts [][]byte, count int) {
 		}
 		more, _ = s.zmq.GetRcvmore()
 	}
+	s.dry.Store(false)
 	return parts, count
 }
 

@@ -181,3 +181,9 @@ func (r *rule) validate() error {
 	}
 	return nil
 }
+
+// CheckRule says what is wrong with one rule, for [schema.LoadWith].
+func CheckRule(rule string) error {
+	_, err := ParseRules([]string{rule}, false)
+	return err
+}
