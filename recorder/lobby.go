@@ -9,7 +9,7 @@ import (
 )
 
 // sharedChunkRows is small because a recorder of a whole folder has a chunk in memory for each channel of each run.
-const sharedChunkRows = 1024
+const sharedChunkRows = 512
 
 // lobby holds the hellos that are being read. They have goroutines of their own,
 // because finding a run's path waits for its disk.

@@ -35,10 +35,10 @@ func value(producer, row, channel int) float64 {
 	return float64(producer) + math.Sin(float64(row*channel)/100)
 }
 
-// each does one thing for all the producers at once, and returns a failure and the time taken.
-func (l load) each(do func(producer int) error) (time.Duration, error) {
+// atOnce does one thing so many times side by side, and returns the time taken and a failure.
+func atOnce(count int, do func(int) error) (time.Duration, error) {
 	var all sync.WaitGroup
-	failures, started := make([]error, l.runs*l.ranks), time.Now()
+	failures, started := make([]error, count), time.Now()
 	for p := range failures {
 		all.Go(func() { failures[p] = do(p) })
 	}
@@ -58,7 +58,7 @@ func (l load) record(endpoint, dir string) (t times, err error) {
 		channels[i] = "c" + strconv.Itoa(i)
 	}
 	runs, streams := make([]*ingest.Run, l.runs*l.ranks), make([]*ingest.Stream, l.runs*l.ranks)
-	t.opening, err = l.each(func(p int) (err error) {
+	t.opening, err = atOnce(len(runs), func(p int) (err error) {
 		name := runName(p / l.ranks)
 		if runs[p], err = ingest.Open(name, &ingest.Options{Endpoint: endpoint, Config: config, Launch: name, Rank: strconv.Itoa(p % l.ranks)}); err == nil {
 			streams[p], err = runs[p].Define(streamName(p), strings.Join(channels, ","), "")
@@ -69,29 +69,34 @@ func (l load) record(endpoint, dir string) (t times, err error) {
 		err = l.pace(streams)
 	}
 	if err == nil {
-		t.closing, err = l.each(func(p int) error { return runs[p].Close() })
+		t.closing, err = atOnce(len(runs), func(p int) error { return runs[p].Close() })
 	}
 	return t, err
 }
 
+// pace appends a row for each producer at the rate, with a goroutine for each run.
 func (l load) pace(streams []*ingest.Stream) error {
 	const mostDelay = 5 * time.Second
-	values, started := make([]float64, l.channels), time.Now()
-	for row := range l.rows() {
-		time.Sleep(time.Until(started.Add(time.Duration(row) * time.Second / time.Duration(l.rate))))
-		for p, stream := range streams {
-			for channel := range values {
-				values[channel] = value(p, row, channel)
-			}
-			if err := stream.Append(values...); err != nil {
-				return err
+	started := time.Now()
+	took, err := atOnce(l.runs, func(run int) error {
+		values := make([]float64, l.channels)
+		for row := range l.rows() {
+			time.Sleep(time.Until(started.Add(time.Duration(row) * time.Second / time.Duration(l.rate))))
+			for p := run * l.ranks; p < (run+1)*l.ranks; p++ {
+				for channel := range values {
+					values[channel] = value(p, row, channel)
+				}
+				if err := streams[p].Append(values...); err != nil {
+					return err
+				}
 			}
 		}
-	}
-	if delay := time.Since(started) - time.Duration(l.seconds)*time.Second; delay > mostDelay {
+		return nil
+	})
+	if delay := took - time.Duration(l.seconds)*time.Second; err == nil && delay > mostDelay {
 		return fmt.Errorf("the producers fell %v behind their rate", delay)
 	}
-	return nil
+	return err
 }
 
 func (l load) verify(dir string) error {

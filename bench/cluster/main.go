@@ -54,13 +54,7 @@ func bench(simrec, dir string, l load) (err error) {
 		return err
 	}
 	defer measured.stop()
-	other, err := serve(simrec, dir, "solvers") // so that the solvers do not add to the measured one's load
-	if err != nil {
-		return err
-	}
-	defer other.stop()
-	solvers, err := startSolvers(simrec, dir, other.endpoint)
-	defer solvers.stop()
+	agent, err := measureAgents(simrec, dir)
 	if err != nil {
 		return err
 	}
@@ -75,8 +69,7 @@ func bench(simrec, dir string, l load) (err error) {
 	if err != nil {
 		return err
 	}
-	agent, err := solvers.meanAgent()
-	if err = errors.Join(err, solvers.stop(), l.verify(filepath.Join(dir, "runs"))); err != nil {
+	if err := l.verify(filepath.Join(dir, "runs")); err != nil {
 		return err
 	}
 
@@ -90,6 +83,6 @@ func bench(simrec, dir string, l load) (err error) {
 	fmt.Printf("| A C solver's agent, one of %d: PSS without the ring | %.1f MB | | |\n", solverCount, agent.proportional/megabyte)
 	fmt.Printf("| Of that, private | %.1f MB | | |\n", agent.private/megabyte)
 	fmt.Printf("| The ring that it shares with its solver | %.1f MB | | |\n", agent.ring/megabyte)
-	fmt.Printf("| Its CPU at 100 rows a second | %.2f%% of a core | | |\n", 100*agent.cpu/elapsed.Seconds())
+	fmt.Printf("| Its CPU at 100 rows a second, with its start | %.2f%% of a core | | |\n", 100*agent.cpu/solverTime.Seconds())
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/prometheus/procfs"
 )
@@ -25,7 +26,8 @@ type server struct {
 func serve(simrec, dir, runs string) (*server, error) {
 	s := &server{Cmd: exec.Command(simrec, "serve", "--dir", runs, "--listen", "tcp://127.0.0.1:*",
 		"--key", "recorder.key", "--allow", "producer.pub", "--max-runs", "4096", "--log-json")}
-	s.Dir = dir
+	// As a service is: in a session of its own, which the kernel schedules apart from the producers'.
+	s.Dir, s.SysProcAttr = dir, &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
 	log, err := s.StderrPipe()
 	if err == nil {
 		err = s.Start()
@@ -56,7 +58,26 @@ func (s *server) stop() {
 	_ = s.Wait()
 }
 
-const solverCount = 16
+const (
+	solverCount = 16
+	solverTime  = 10 * time.Second
+)
+
+// measureAgents returns the mean usage of the agents of C solvers, which get a recorder of their own.
+func measureAgents(simrec, dir string) (usage, error) {
+	recorder, err := serve(simrec, dir, "solvers")
+	if err != nil {
+		return usage{}, err
+	}
+	defer recorder.stop()
+	var mean usage
+	solvers, err := startSolvers(simrec, dir, recorder.endpoint)
+	if err == nil {
+		time.Sleep(solverTime)
+		mean, err = solvers.meanAgent()
+	}
+	return mean, errors.Join(err, solvers.stop())
+}
 
 //go:embed solver/solver.c
 var solverSource string
@@ -93,7 +114,6 @@ func (s *solvers) stop() (err error) {
 	for _, solver := range s.running {
 		err = errors.Join(err, solver.Wait())
 	}
-	s.running = nil
 	return err
 }
 

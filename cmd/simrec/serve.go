@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -80,6 +81,7 @@ func serve(settings schema.Serve, log *slog.Logger) error {
 	case slices.ContainsFunc(settings.Listen, func(e string) bool { return strings.HasPrefix(e, "inproc:") }):
 		return errors.New("inproc is no endpoint that another process can reach: write tcp://ADDRESS:PORT or ipc://PATH")
 	}
+	debug.SetGCPercent(30) // the heap is mostly rows, which cost the collector nothing to scan
 	stop := make(chan os.Signal, 1)
 	launcher.Catch(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	r, err := recorder.Start(settings, log)

@@ -41,7 +41,10 @@ func Listen(endpoints []string, guard Guard) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	// However small, each message that waits keeps one of libzmq's read buffers, and peers are many.
+	const waitingMessages = 8
 	s := &Server{socket: socket, domain: rand.Text()}
+	err = s.zmq.SetRcvhwm(waitingMessages)
 	// A listener keeps the options that it was bound with, so the local ones go first, without keys.
 	for _, tcp := range []bool{false, true} {
 		if tcp && guard.Secret != nil && err == nil {
