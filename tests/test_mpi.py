@@ -54,7 +54,7 @@ def test_abort_keeps_every_row_and_a_restart_rewinds_every_rank(mpirun):
     assert files() == ["run.h5"]
     assert_rows("runs/run.h5", [20500] * 3, "aborted")
 
-    result = mpirun(3, "resume", "define", "rewind 500", "rows 100", "close")
+    result = mpirun(3, "resume", "define", "rewind 500", "barrier", "rows 100", "close")
     assert (result.returncode, failures(result.stdout)) == (0, [])
     assert_rows("runs/run.h5", [600] * 3)
     assert files() == ["run.1.h5", "run.h5"]
