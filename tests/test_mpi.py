@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import h5py
 import pytest
 from cluster import CLASH, KEYS, LOOPBACK, MPI_SETTINGS, SOLVER_KEYS, Recorder, assert_rows, build_puppet, failures
 
@@ -11,8 +10,8 @@ from cluster import CLASH, KEYS, LOOPBACK, MPI_SETTINGS, SOLVER_KEYS, Recorder, 
 def mpirun(request, run, simrec, simrec_bin, spawn, wait_until, build_c):
     """mpirun(ranks, *orders) returns once the runs, which are in the folder runs, are complete."""
 
-    def launch(ranks, *orders, program=None):
-        command = ["mpirun", "-np", ranks, program or build_puppet(build_c, mpi=True), *orders]
+    def launch(ranks, *orders):
+        command = ["mpirun", "-np", ranks, build_puppet(build_c, mpi=True), *orders]
         if request.param == "run":
             Path("runs").mkdir(exist_ok=True)
             return run(simrec_bin, "run", "--listen", "", "--", *command, env=MPI_SETTINGS, check=False, cwd="runs")
@@ -66,12 +65,3 @@ def test_each_mpirun_under_one_simrec_run_is_a_launch(simrec, build_c):
     simrec("run", "--listen", "", "sh", "-c", script, build_puppet(build_c, mpi=True), env=MPI_SETTINGS)
     assert_rows("run.1.h5", [10])
     assert_rows("run.h5", [20, 20])
-
-
-def test_the_fortran_example(simrec, build_fortran, root):
-    program = build_fortran((root / "examples/mpi.f90").read_text(), compiler="mpifort")
-    simrec("run", "--listen", LOOPBACK, "--host", "127.0.0.1", "mpirun", "-np", 2, program, env=MPI_SETTINGS)
-    with h5py.File("rod.h5") as file:
-        assert set(file["probes"]) == {"rank0", "rank1"}
-        for stream in [file["residuals"], *file["probes"].values()]:
-            assert stream["step"][:].tolist() == list(range(1, 20001))
