@@ -19,8 +19,12 @@ const lastWords = time.Second
 
 // hello admits a producer, to this run or to a new one.
 func (r *run) hello(m *message) error {
-	if s := r.sessions[m.Producer]; s != nil && s.waiting != nil {
-		r.keepWaiting(s, m)
+	if s := r.sessions[m.Producer]; s != nil && s.last != nil { // a repeat, or the producer's next agent
+		if s.waiting != nil {
+			r.keepWaiting(s, m)
+		} else {
+			r.welcome(s, m)
+		}
 		return nil
 	}
 	hello := m.hello
@@ -193,8 +197,7 @@ func (r *run) rank(m *message) string {
 	return cmp.Or(m.hello.Rank, "0")
 }
 
-func (r *run) welcome(s *session) {
-	m := s.waiting
+func (r *run) welcome(s *session, m *message) {
 	s.waiting = nil
 	c, status := r.store.catalog, r.status(s)
 	status.UUID, status.Path, status.Error = c.UUID, r.path, wire.FailureOf(c.Config.Missing(nil))

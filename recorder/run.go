@@ -222,7 +222,7 @@ func (r *run) endSync(err error) {
 				r.tell(s)
 			}
 		case s.producer.Left == "":
-			r.welcome(s)
+			r.welcome(s, s.waiting)
 		case r.hasOpenSession(): // the last to close waits for the file
 			r.dismiss(id, nil)
 		}

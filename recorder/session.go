@@ -14,7 +14,7 @@ const statusBytes = 512 << 10
 
 func (r *run) handle(m *message) {
 	s := r.sessions[m.Producer]
-	if s != nil && (s.last != nil || m.hello != nil) {
+	if s != nil && s.last != nil {
 		s.last, s.heard = &message{Header: m.Header, route: m.route}, time.Now()
 	}
 	var err error
@@ -71,7 +71,7 @@ func (r *run) keepWaiting(s *session, m *message) {
 	if m.Kind == s.waiting.Kind {
 		s.waiting = m
 	}
-	if r.store.journal.Err() == nil || r.fault == nil {
+	if m.Kind != s.waiting.Kind || r.store.journal.Err() == nil || r.fault == nil {
 		r.recorder.reply(m, wire.Status{Working: true})
 		return
 	}
