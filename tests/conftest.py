@@ -7,9 +7,8 @@ import time
 from pathlib import Path
 
 import pytest
+from checkout import BUILD, ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / os.environ.get("BUILD", "build")
 SHARED = Path(os.environ.get("SIMREC_SHARED", ROOT.parent / "shared")).resolve()
 DEADLINE = 120  # seconds; reached only when something is broken
 

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import numpy as np
-from conftest import BUILD, ROOT
+from checkout import BUILD, ROOT
 
 HEADER = (ROOT / "fortran-bindings/include/simrec.h").read_text()
 Code = enum.IntEnum("Code", {name: int(n) for name, n in re.findall(r"SIMREC_(?:ERR_|(?=OK))(\w+) = (\d+)", HEADER)})

@@ -8,7 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from conftest import ROOT
+from checkout import ROOT
 from libsimrec import agents, text
 
 PROGRAMS = ROOT / "tests/programs"
