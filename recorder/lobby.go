@@ -35,14 +35,16 @@ func (l *lobby) admit(m *message, places int) bool {
 	return true
 }
 
-func (l *lobby) release(m *message) {
+// release passes a hello on in the same step, so that what the producer sends after the answer is admitted.
+func (l *lobby) release(m *message, passOn func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.producers, m.Producer)
 	l.bytes -= len(m.body)
+	passOn()
 }
 
-func (r *Recorder) greet(m *message) {
+func (r *Recorder) greet(waiting *lobby, m *message) {
 	var path string
 	var err error
 	if m.hello, err = parseHello(m); err == nil {
@@ -51,9 +53,11 @@ func (r *Recorder) greet(m *message) {
 		}
 		path, err = r.locate(m.hello.Run, m.hello.Dir)
 	}
-	if err == nil {
-		err = r.dispatch(m, path)
-	}
+	waiting.release(m, func() {
+		if err == nil {
+			err = r.dispatch(m, path)
+		}
+	})
 	if err != nil {
 		r.refuse(m, err)
 	}

@@ -55,7 +55,7 @@ func TestNothingOvertakesAHelloButOtherProducers(t *testing.T) {
 	if !l.admit(hello, 1) || l.admit(from(1, wire.KindClose), 1) || l.admit(from(2, wire.KindHello), 1) || !l.admit(from(2, wire.KindBatch), 1) {
 		t.Error("the lobby admitted the wrong messages")
 	}
-	if l.release(hello); !l.admit(from(1, wire.KindClose), 1) || !l.admit(from(2, wire.KindHello), 1) {
+	if l.release(hello, func() {}); !l.admit(from(1, wire.KindClose), 1) || !l.admit(from(2, wire.KindHello), 1) {
 		t.Error("the lobby kept a hello that was released")
 	}
 }

@@ -62,7 +62,7 @@ func (r *Recorder) routeSome(waiting *lobby) {
 		case !waiting.admit(m, r.settings.MaxProducers):
 			r.reply(m, wire.Status{Working: true})
 		case m.Kind == wire.KindHello:
-			r.working.Go(func() { defer waiting.release(m); r.greet(m) })
+			r.working.Go(func() { r.greet(waiting, m) })
 		case m.Kind == wire.KindBatch || m.Kind == wire.KindAsk || m.Kind == wire.KindClose:
 			err = r.dispatch(m, "")
 		default:

@@ -27,12 +27,11 @@ def test_key_files_are_private_and_never_overwritten(site, simrec):
     assert Path("solver.key").read_text() == before
 
 
-def test_only_listed_keys_get_in(site):
+def test_only_listed_keys_get_in(site, wait_until):
     recorder = site.recorder(*KEYS, listen=LOOPBACK)
     Path("loose.key").write_text(Path("solver.key").read_text())
     os.chmod("loose.key", 0o640)
     cases = [
-        ({"SIMREC_KEY": "stranger.key"}, DENIED, "SIMREC_KEY"),
         ({"SIMREC_RECORDER_KEY": "stranger.pub"}, DENIED, "SIMREC_RECORDER_KEY"),
         ({"SIMREC_KEY": "", "SIMREC_RECORDER_KEY": ""}, DENIED, "without keys"),
         ({"SIMREC_RECORDER_KEY": ""}, CONFIG, "needs both"),
@@ -41,6 +40,10 @@ def test_only_listed_keys_get_in(site):
         ({"SIMREC_KEY": "solver.pub"}, CONFIG, "solver.pub, line 1"),
     ]
     settings = SOLVER_KEYS | configure(recorder_timeout="1h")
+    refusal = site.solver(recorder.endpoint, env=settings | {"SIMREC_KEY": "stranger.key"}).attempt("open")
+    assert refusal.code == DENIED and "SIMREC_KEY" in refusal.message
+    assert "127.0.0.1" in recorder.logged("refused")[0]["error"]
+
     solvers = [site.solver(recorder.endpoint, env=settings | change) for change, _, _ in cases]
     for solver in solvers:
         solver.tell("open")
@@ -48,8 +51,7 @@ def test_only_listed_keys_get_in(site):
         refusal = solver.answer()
         assert refusal.code == code and words in refusal.message, (change, refusal)
     assert os.listdir("runs") == []
-    assert recorder.refusals("access denied") >= 2
-    assert "127.0.0.1" in str(recorder.logged("refused"))
+    wait_until(lambda: recorder.refusals("access denied") >= 2)
 
     site.solver(recorder.endpoint, env=SOLVER_KEYS).do("open", "define", "rows 3", "close")
     assert_rows("runs/run.h5", [3])
