@@ -184,9 +184,9 @@ func (c *courier) followRename() {
 	if c.host == nil || c.session.Path == "" {
 		return
 	}
-	if _, err := os.Stat(c.session.Path); err != nil {
+	if _, err := os.Stat(string(c.session.Path)); err != nil {
 		if dir, err := os.Getwd(); err == nil {
-			c.session.Hello.Dir = dir
+			c.session.Hello.Dir = wire.Path(dir)
 		}
 	}
 }

@@ -19,7 +19,7 @@ type session struct {
 	ID       wire.ID    `json:"id"`
 	Endpoint string     `json:"endpoint,omitempty"` // none: it hosts the recorder
 	Hello    wire.Hello `json:"hello"`
-	Path     string     `json:"path,omitempty"` // of the file, as the recorder has it
+	Path     wire.Path  `json:"path,omitempty"` // of the file, as the recorder has it
 }
 
 // setting reads a variable of ours. Open MPI passes only names that start with
@@ -46,13 +46,13 @@ func newSession(path string, options Options) (*session, error) {
 	}
 	s := &session{
 		Endpoint: cmp.Or(options.Endpoint, setting("SIMREC_ENDPOINT")),
-		Hello:    wire.Hello{Run: path, Dir: dir, Resume: options.Resume || resume, Config: config},
+		Hello:    wire.Hello{Run: wire.Path(path), Dir: wire.Path(dir), Resume: options.Resume || resume, Config: config},
 	}
 	_, _ = rand.Read(s.ID[:]) // never fails
 	s.Hello.Job = firstSet("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID")
 	s.Hello.Rank = cmp.Or(options.Rank, firstSet("SIMREC_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "SLURM_PROCID"))
 	if s.Endpoint != "" {
-		s.Hello.Launch = cmp.Or(options.Launch, launch())
+		s.Hello.Launch = cmp.Or(options.Launch, launch(s.Hello.Rank))
 	}
 	return s, nil
 }
@@ -79,8 +79,8 @@ func firstSet(names ...string) string {
 
 // launch names what the ranks of one command have in common, and no other
 // command has. It is "" outside any launcher.
-func launch() string {
-	marks := launcherMarks() + setting("SIMREC_LAUNCH")
+func launch(rank string) string {
+	marks := launcherMarks(rank) + setting("SIMREC_LAUNCH")
 	if marks == "" {
 		return ""
 	}
@@ -90,7 +90,7 @@ func launch() string {
 }
 
 // launcherMarks asks the innermost launcher: under mpirun, Slurm's step differs between the first node and the others.
-func launcherMarks() string {
+func launcherMarks(rank string) string {
 	// Unique without the job's number, which ranks that were started by ssh lack.
 	if marks := os.Getenv("OMPI_MCA_orte_precondition_transports") + os.Getenv("PMIX_NAMESPACE"); marks != "" {
 		return marks
@@ -100,7 +100,8 @@ func launcherMarks() string {
 	if step == "" && os.Getenv("MPI_LOCALNRANKS") == "" {
 		step = os.Getenv("SLURM_STEP_ID")
 	}
-	if job := firstSet("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"); job != "" {
+	// A job's script that starts solvers itself is no launcher: they get no ranks.
+	if job := firstSet("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"); job != "" && rank+step != "" {
 		return job + "." + step
 	}
 	return step

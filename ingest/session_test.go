@@ -12,10 +12,15 @@ func TestRanksAreRecognisedAsOneLaunch(t *testing.T) {
 				name, value, _ := strings.Cut(pair, "=")
 				t.Setenv(name, value)
 			}
-			name = launch()
+			name = launch("0")
 		})
 		return name
 	}
+	t.Run("a job's script", func(t *testing.T) {
+		if t.Setenv("PBS_JOBID", "1"); launch("") != "" {
+			t.Error("solvers without ranks are taken for a launch")
+		}
+	})
 	for _, c := range []struct {
 		what, first, second string
 		same                bool

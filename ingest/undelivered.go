@@ -17,6 +17,7 @@ import (
 	"simrec/internal/disk"
 	"simrec/internal/ring"
 	"simrec/internal/runfile"
+	"simrec/internal/wire"
 	"simrec/schema"
 )
 
@@ -52,10 +53,10 @@ func saveUndelivered(r *ring.Ring, s *session, aborted bool) (string, error) {
 	start = append(binary.LittleEndian.AppendUint32(start, uint32(len(description))), description...)
 	checksum := binary.LittleEndian.AppendUint32(nil, crc32.Update(crc32.Checksum(start, castagnoli), castagnoli, records))
 
-	name := fmt.Sprintf("%s.%.8s%s", filepath.Base(s.Hello.Run), s.ID, UndeliveredSuffix)
+	name := fmt.Sprintf("%s.%.8s%s", filepath.Base(string(s.Hello.Run)), s.ID, UndeliveredSuffix)
 	home, _ := os.UserHomeDir()
 	var failures []error
-	for _, dir := range []string{filepath.Dir(s.localPath()), s.Hello.Dir, os.TempDir(), cmp.Or(home, "/var/tmp")} {
+	for _, dir := range []string{filepath.Dir(s.localPath()), string(s.Hello.Dir), os.TempDir(), cmp.Or(home, "/var/tmp")} {
 		path := filepath.Join(dir, name)
 		_ = os.Remove(path) // the start of one, by an agent that was killed
 		if err = disk.WriteFile(path, start, records, checksum); err == nil {
@@ -68,10 +69,10 @@ func saveUndelivered(r *ring.Ring, s *session, aborted bool) (string, error) {
 
 // localPath returns the path that the producer asked for.
 func (s *session) localPath() string {
-	if filepath.IsAbs(s.Hello.Run) {
-		return s.Hello.Run
+	if filepath.IsAbs(string(s.Hello.Run)) {
+		return string(s.Hello.Run)
 	}
-	return filepath.Join(s.Hello.Dir, s.Hello.Run)
+	return filepath.Join(string(s.Hello.Dir), string(s.Hello.Run))
 }
 
 func parseUndelivered(data []byte) (u undelivered, records []byte, err error) {
@@ -123,14 +124,14 @@ func Deliver(ctx context.Context, file, endpoint string) (string, error) {
 	path := u.findRun(file)
 	if path != "" && endpoint == "" {
 		local := u
-		local.Session.Endpoint, local.Session.Hello.Run = "", path
+		local.Session.Endpoint, local.Session.Hello.Run = "", wire.Path(path)
 		err = local.deliver(ctx, records)
 	}
 	if remote := cmp.Or(endpoint, u.Session.Endpoint); err != nil && remote != "" {
 		u.Session.Endpoint = remote
 		// A recorder that holds the run knows better why the rows cannot go in.
 		if failure := u.deliver(ctx, records); failure == nil || path == "" || endpoint != "" || errors.Is(err, schema.ErrBusy) {
-			err, path = failure, u.Session.Path
+			err, path = failure, string(u.Session.Path)
 		}
 	}
 	if errors.Is(err, schema.ErrBusy) {
@@ -145,9 +146,9 @@ func Deliver(ctx context.Context, file, endpoint string) (string, error) {
 // findRun looks for the run's file, which a later job may have given a numbered name.
 // The copies that are kept at a rewind have its UUID too, but are not as far on.
 func (u *undelivered) findRun(file string) (found string) {
-	beside, _ := filepath.Abs(filepath.Join(filepath.Dir(file), filepath.Base(u.Session.Path)))
+	beside, _ := filepath.Abs(filepath.Join(filepath.Dir(file), filepath.Base(string(u.Session.Path))))
 	furthest := int64(-1)
-	for _, name := range []string{beside, u.Session.Path} {
+	for _, name := range []string{beside, string(u.Session.Path)} {
 		for _, path := range append([]string{name}, numberedFiles(name)...) {
 			if run, err := runfile.Open(path); err == nil {
 				if run.Close(); run.Catalog.UUID == u.Session.Hello.UUID && run.Catalog.Position > furthest {

@@ -20,7 +20,7 @@ func FuzzUndelivered(f *testing.F) {
 	}
 	defer r.Close()
 	r.Write(record.Numbered(record.KindEvent, 1, "hello"))
-	path, err := saveUndelivered(r, &session{Hello: wire.Hello{Run: "run.h5", Dir: f.TempDir(), Config: schema.DefaultConfig()}}, true)
+	path, err := saveUndelivered(r, &session{Hello: wire.Hello{Run: "run.h5", Dir: wire.Path(f.TempDir()), Config: schema.DefaultConfig()}}, true)
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -51,7 +51,7 @@ func (r *Recorder) greet(waiting *lobby, m *message) {
 		if recording := &m.hello.Config.Recording; r.settings.Dir != "" {
 			recording.ChunkRows = cmp.Or(recording.ChunkRows, sharedChunkRows)
 		}
-		path, err = r.locate(m.hello.Run, m.hello.Dir)
+		path, err = r.locate(string(m.hello.Run), string(m.hello.Dir))
 	}
 	waiting.release(m, func() {
 		if err == nil {

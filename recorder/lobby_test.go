@@ -25,7 +25,7 @@ func FuzzHello(f *testing.F) {
 			f.Fatal(err)
 		}
 		config.Stop.Rules = []string{"u95(forces/Cd) < 0.1%"}
-		body, _ := json.Marshal(wire.Hello{Run: "a/run.h5", Dir: dir, Config: config})
+		body, _ := json.Marshal(wire.Hello{Run: "a/run.h5", Dir: wire.Path(dir), Config: config})
 		f.Add(body)
 	}
 	f.Add([]byte(`{"run": "a/../link/run.h5", "dir": "/"}`))
@@ -40,7 +40,7 @@ func FuzzHello(f *testing.F) {
 		if placed, err := hello.Config.Place(schema.StandaloneChannel("residuals/p", schema.Float64)); err == nil {
 			_, _ = hello.Config.Missing(nil), hello.Config.Missing(&placed)
 		}
-		path, err := r.locate(hello.Run, hello.Dir)
+		path, err := r.locate(string(hello.Run), string(hello.Dir))
 		if err == nil && (!strings.HasPrefix(path, dir+"/") || path != filepath.Clean(path) || strings.HasPrefix(path+"/", dir+"/link/")) {
 			t.Errorf("%q in %q leads to %s", hello.Run, hello.Dir, path)
 		}

@@ -120,7 +120,7 @@ def test_repeats_are_dropped_and_gaps_are_asked_for(producer, recorder):
         producer.send(BATCH, batch(0, 1, FORCES + rows(0, 1)))
     for status in producer.call(BATCH, batch(2, 3, rows(2, 3))), producer.call(CLOSE, {"position": 3}):
         assert (status["resend"], status["received"]) == (True, 1)
-    assert producer.call(HELLO, {"run": "run.h5", "uuid": uuid})["durable"] == 1
+    assert producer.call(HELLO, {"run": "run.h5", "uuid": uuid})["received"] == 1
     producer.send(BATCH, batch(1, 2, rows(1, 2)))
     producer.send(BATCH, batch(2, 3, rows(2, 3)))
     assert producer.call(CLOSE, {"position": 3})["left"]

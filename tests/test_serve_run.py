@@ -83,6 +83,14 @@ def test_solvers_in_turn_get_a_run_each(simrec, build_c):
     assert_rows("run.h5", [2])
 
 
+def test_names_that_are_not_utf8(simrec_bin, run, build_c):
+    folder = Path(os.fsdecode(b"str\xf6mung"))
+    folder.mkdir()
+    for name, prefix in [("alone.h5", ()), (os.fsdecode(b"d\xfcse.h5"), (simrec_bin, *RUN))]:
+        run(*prefix, build_puppet(build_c), f"open {name}", "define", "rows 3", "close", cwd=folder)
+        assert_rows(folder / name, [3])
+
+
 def test_tcp_takes_this_commands_keys_and_no_others(simrec, build_c):
     script = """export SIMREC_ENDPOINT="${SIMREC_ENDPOINT#*,}"
         "$0" open define "rows 4" close

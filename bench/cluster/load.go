@@ -20,7 +20,7 @@ import (
 // load is the producers, which run in this process. Producer p is rank p%ranks of run p/ranks.
 type load struct{ runs, ranks, channels, rate, seconds int }
 
-type times struct{ opening, closing time.Duration }
+type times struct{ opening, appending, closing time.Duration }
 
 func (l load) rows() int { return l.rate * l.seconds }
 
@@ -66,7 +66,7 @@ func (l load) record(endpoint, dir string) (t times, err error) {
 		return err
 	})
 	if err == nil {
-		err = l.pace(streams)
+		t.appending, err = l.pace(streams)
 	}
 	if err == nil {
 		t.closing, err = atOnce(len(runs), func(p int) error { return runs[p].Close() })
@@ -75,10 +75,9 @@ func (l load) record(endpoint, dir string) (t times, err error) {
 }
 
 // pace appends a row for each producer at the rate, with a goroutine for each run.
-func (l load) pace(streams []*ingest.Stream) error {
-	const mostDelay = 5 * time.Second
+func (l load) pace(streams []*ingest.Stream) (time.Duration, error) {
 	started := time.Now()
-	took, err := atOnce(l.runs, func(run int) error {
+	return atOnce(l.runs, func(run int) error {
 		values := make([]float64, l.channels)
 		for row := range l.rows() {
 			time.Sleep(time.Until(started.Add(time.Duration(row) * time.Second / time.Duration(l.rate))))
@@ -93,10 +92,6 @@ func (l load) pace(streams []*ingest.Stream) error {
 		}
 		return nil
 	})
-	if delay := took - time.Duration(l.seconds)*time.Second; err == nil && delay > mostDelay {
-		return fmt.Errorf("the producers fell %v behind their rate", delay)
-	}
-	return err
 }
 
 func (l load) verify(dir string) error {

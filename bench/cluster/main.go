@@ -77,6 +77,8 @@ func bench(simrec, dir string, l load) (err error) {
 	fmt.Printf("| %d producers on %d runs, each %d rows of %d channels a second for %d s | Measured | Target | Met |\n|---|--:|--:|---|\n",
 		l.runs*l.ranks, l.runs, l.rate, l.channels, l.seconds)
 	fmt.Printf("| Rows read back, bit for bit | %d | all | yes |\n", l.runs*l.ranks*l.rows())
+	fmt.Printf("| Time taken to append them | %.1f s | under %d s | %s |\n",
+		times.appending.Seconds(), l.seconds+1, met[times.appending.Seconds() < float64(l.seconds+1)])
 	fmt.Printf("| The recorder's peak memory | %.0f MB | under 1 GB | %s |\n", recorder.peak/megabyte, met[recorder.peak < memoryTarget])
 	fmt.Printf("| The recorder's CPU | %.1f s, %.2f cores | | |\n", recorder.cpu, recorder.cpu/elapsed.Seconds())
 	fmt.Printf("| Opening all at once, and closing | %.1f s, %.1f s | | |\n", times.opening.Seconds(), times.closing.Seconds())

@@ -97,8 +97,8 @@ func Decode(body []byte, into any) error {
 
 // Hello opens a run, or comes back to it.
 type Hello struct {
-	Run    string         `json:"run"`
-	Dir    string         `json:"dir,omitempty"` // the producer's working directory
+	Run    Path           `json:"run"`
+	Dir    Path           `json:"dir,omitempty"` // the producer's working directory
 	Resume bool           `json:"resume,omitempty"`
 	Launch string         `json:"launch,omitempty"` // producers with the same one share a run
 	Rank   string         `json:"rank,omitempty"`
@@ -167,7 +167,7 @@ type Status struct {
 	Error *Failure `json:"error,omitempty"` // of the message that this answers
 
 	UUID     string `json:"uuid,omitempty"` // these two answer a hello
-	Path     string `json:"path,omitempty"`
+	Path     Path   `json:"path,omitempty"`
 	Received int64  `json:"received"`
 	Acked    int64  `json:"acked"`
 	Durable  int64  `json:"durable"`
