@@ -108,16 +108,14 @@ func (r *run) isLateRank(hello *wire.Hello) bool {
 	if c == nil || c.Launch != hello.Launch {
 		return false
 	}
-	// Without ranks, one that has closed may be any other process of the launch.
 	isTwin := twinOf(hello)
-	hasBeenHere := func(p *catalog.Producer) bool { return isTwin(p) && (hello.Rank != "" || p.Left != catalog.Closed) }
 	return r.hasSessionOf(func(p *catalog.Producer) bool { return p.Left == "" && !isTwin(p) }) ||
-		!slices.ContainsFunc(slices.Collect(maps.Values(c.Producers)), hasBeenHere)
+		!slices.ContainsFunc(slices.Collect(maps.Values(c.Producers)), isTwin)
 }
 
 // twinOf picks the producers that have a hello's launch and rank.
 func twinOf(hello *wire.Hello) func(*catalog.Producer) bool {
-	return func(p *catalog.Producer) bool { return p.Launch == hello.Launch && p.Rank == cmp.Or(hello.Rank, "0") }
+	return func(p *catalog.Producer) bool { return p.Launch == hello.Launch && p.Rank == hello.Rank }
 }
 
 // knock makes a hello wait while the rivals that it meets may be dead. It returns one that is plainly alive.
@@ -194,7 +192,7 @@ func (r *run) rank(m *message) string {
 		!slices.ContainsFunc(streams, func(s *catalog.Stream) bool { return s.Rank != streams[0].Rank }) {
 		return streams[0].Rank
 	}
-	return cmp.Or(m.hello.Rank, "0")
+	return m.hello.Rank
 }
 
 func (r *run) welcome(s *session, m *message) {
