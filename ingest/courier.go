@@ -118,7 +118,7 @@ func (c *courier) work(ctx context.Context) {
 	defer ticker.Stop()
 	for due := true; ; {
 		c.mu.Lock()
-		if c.receive() || due {
+		if due || c.receive() {
 			c.send()
 		}
 		ready := c.client.Ready()

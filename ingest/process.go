@@ -14,6 +14,7 @@ import (
 
 // leaveSolversCore undoes the affinity that the agent inherits from a rank
 // pinned to one core. The kernel still keeps it within the job's own cores.
+// As a batch process it also waits for a core instead of interrupting a rank.
 func leaveSolversCore() {
 	const mostThreads = 4 // a node may have an agent for each of its ranks
 	var all unix.CPUSet
@@ -22,6 +23,10 @@ func leaveSolversCore() {
 	for _, thread := range threads {
 		if id, err := strconv.Atoi(thread.Name()); err == nil {
 			_ = unix.SchedSetaffinity(id, &all)
+			if policy, err := unix.SchedGetAttr(id, 0); err == nil {
+				policy.Policy, policy.Priority = unix.SCHED_BATCH, 0
+				_ = unix.SchedSetAttr(id, policy, 0)
+			}
 		}
 	}
 	runtime.SetDefaultGOMAXPROCS()

@@ -7,6 +7,16 @@
 /* Taking the lock waits for earlier stores, so they must not miss the cache. */
 enum { PREFETCH_AHEAD = 1024 };
 
+/* The agent has read these lines, so they must be fetched to be owned, which compilers do only when told the CPU. */
+ALWAYS_INLINE void prefetch_to_write(const char *at)
+{
+#ifdef __x86_64__
+    __asm__("prefetchw %0" : : "m"(*at));
+#else
+    __builtin_prefetch(at, 1);
+#endif
+}
+
 ALWAYS_INLINE uint64_t record_size(const struct record *record)
 {
     return 8 + ((record->first.size + record->rest.size + 7) & ~(uint64_t)7);
@@ -42,8 +52,8 @@ ALWAYS_INLINE int write_and_unlock(simrec_run *run, struct record record)
         return srec_write_slowly(run, &copy);
     }
     char *at = ring->records + (ring->head & mask);
-    __builtin_prefetch(ring->records + ((ring->head + PREFETCH_AHEAD) & mask), 1);
-    __builtin_prefetch(ring->records + ((ring->head + PREFETCH_AHEAD + 64) & mask), 1);
+    prefetch_to_write(ring->records + ((ring->head + PREFETCH_AHEAD) & mask));
+    prefetch_to_write(ring->records + ((ring->head + PREFETCH_AHEAD + 64) & mask));
     memcpy(at, &header, 8);
     if (record.first.size)
         memcpy(at + 8, record.first.data, record.first.size);
