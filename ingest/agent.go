@@ -219,6 +219,8 @@ func (a *agent) open(ctx context.Context, payload []byte) error {
 		return err
 	}
 	a.adopt(r)
+	reserved := make(chan error, 1)
+	go func() { reserved <- r.Reserve(a.memory) }()
 	c, warning := connect(ctx, r, s)
 	if c == nil {
 		return warning
@@ -226,7 +228,7 @@ func (a *agent) open(ctx context.Context, payload []byte) error {
 	c.mu.Lock()
 	saved, err := json.Marshal(s)
 	c.mu.Unlock()
-	if err == nil {
+	if err = errors.Join(err, <-reserved); err == nil {
 		err = r.SaveSession(a.memory, saved)
 	}
 	if err != nil {

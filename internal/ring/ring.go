@@ -3,6 +3,7 @@
 package ring
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math/bits"
@@ -58,17 +59,12 @@ func New(size int) (*Ring, error) {
 	}
 	file := os.NewFile(uintptr(descriptor), "ring")
 	defer func() { _ = file.Close() }()
-	return create(file, size, func(size int64) error { return file.Truncate(size) })
+	return create(file, size)
 }
 
-// Share lays a ring out in a solver's empty file, and reserves its pages.
+// Share lays a ring out in a solver's empty file. Reserve must follow.
 func Share(file *os.File, size int, fullWait time.Duration, solver int) (*Ring, error) {
-	r, err := create(file, size, func(size int64) (err error) {
-		for err = unix.EINTR; err == unix.EINTR; {
-			err = unix.Fallocate(int(file.Fd()), 0, 0, size)
-		}
-		return err
-	})
+	r, err := create(file, size)
 	if err == nil {
 		r.word(atFullWait).Store(uint32(fullWait.Milliseconds()))
 		r.word(atSolver).Store(uint32(solver))
@@ -76,10 +72,31 @@ func Share(file *os.File, size int, fullWait time.Duration, solver int) (*Ring, 
 	return r, err
 }
 
-func create(file *os.File, size int, resize func(int64) error) (*Ring, error) {
+// Reserve gives an empty ring its pages, or a lack of memory would be a SIGBUS
+// in the solver. Pages that are written, not just allocated, map far faster there.
+func (r *Ring) Reserve(file *os.File) error {
+	return writeZeros(file, headerSize, headerSize+r.capacity)
+}
+
+func writeZeros(file *os.File, from, to int64) (err error) {
+	zeros := make([]byte, minCapacity)
+	for ; from < to && err == nil; from += minCapacity {
+		_, err = file.WriteAt(zeros, from)
+	}
+	return noRoom(err)
+}
+
+func noRoom(err error) error {
+	if err == nil {
+		return nil
+	}
+	return schema.ErrMemory.Errorf("no room for the ring: %w: lower ring_size, or raise ulimit -f", err)
+}
+
+func create(file *os.File, size int) (*Ring, error) {
 	capacity := int64(1) << bits.Len(uint(max(size, minCapacity)-1))
-	if err := resize(headerSize + capacity); err != nil {
-		return nil, schema.ErrMemory.Errorf("reserve %d bytes for the ring: %w: lower ring_size, or raise ulimit -f", capacity, err)
+	if err := cmp.Or(noRoom(file.Truncate(headerSize+capacity)), writeZeros(file, 0, headerSize)); err != nil {
+		return nil, err
 	}
 	r, err := mapRing(file, capacity)
 	if err == nil {
