@@ -114,8 +114,10 @@ func (c *courier) ringBell() {
 
 func (c *courier) work(ctx context.Context) {
 	defer close(c.stopped)
-	ticker := time.NewTicker(drainInterval)
-	defer ticker.Stop()
+	// On the clock's own beat, so that many producers wake their host, and their recorder, once for all.
+	untilBeat := func() time.Duration { return drainInterval - time.Duration(time.Now().UnixNano())%drainInterval }
+	beat := time.NewTimer(untilBeat())
+	defer beat.Stop()
 	for due := true; ; {
 		c.mu.Lock()
 		if due || c.receive() {
@@ -130,8 +132,9 @@ func (c *courier) work(ctx context.Context) {
 			due = false
 		case <-c.bell:
 			due = true
-		case <-ticker.C:
+		case <-beat.C:
 			due = true
+			beat.Reset(untilBeat())
 		}
 	}
 }
