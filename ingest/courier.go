@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	drainInterval = 40 * time.Millisecond
+	drainInterval = 45 * time.Millisecond
 	pingInterval  = time.Second
 	// askInterval is how often a question is repeated while someone waits for its answer.
 	askInterval = 250 * time.Millisecond
@@ -56,6 +56,7 @@ type courier struct {
 
 	round       uint32 // the serial of batches; a request to resend counts only for the current one
 	cursor      int64
+	probe       probe
 	status      wire.Status // the latest with positions
 	statusRound uint32
 	wantDurable int64
@@ -213,6 +214,10 @@ func (c *courier) keepConnected(now time.Time) {
 
 func (c *courier) drain(now time.Time) {
 	head := c.ring.Head()
+	if c.isRecorderBehind(now) && now.Sub(c.pinged) < pingInterval && c.delivering == 0 && c.wantDurable <= c.status.Durable &&
+		head-c.cursor < min(batchBytes, c.ring.Capacity()/8) {
+		return // more small batches would only queue up, and it catches up on larger ones
+	}
 	for !c.status.Stalled && c.cursor < head && c.cursor-c.status.Received < windowBytes {
 		if !c.sendBatch(head, now) {
 			return
@@ -226,9 +231,22 @@ func (c *courier) drain(now time.Time) {
 		interval = askInterval
 	}
 	if now.Sub(c.pinged) >= interval {
-		c.pinged = now
+		if c.pinged = now; c.status.Received >= c.probe.position {
+			c.probe = probe{c.cursor, now}
+		}
 		c.sendBatch(c.cursor, now)
 	}
+}
+
+// probe is the oldest ping that a status has yet to match.
+type probe struct {
+	position int64
+	sent     time.Time
+}
+
+// isRecorderBehind reports whether a recorder elsewhere has yet to reach what was sent several drains ago.
+func (c *courier) isRecorderBehind(now time.Time) bool {
+	return c.host == nil && c.status.Received < c.probe.position && now.Sub(c.probe.sent) > askInterval
 }
 
 // sendBatch sends from the cursor towards head; nothing but a ping if that is where it is.

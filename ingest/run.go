@@ -1,7 +1,7 @@
 // Package ingest gets rows into a run. [Open] is the Go counterpart of
 // simrec_open; [RunAgent] is the process that serves the C library.
 //
-// A Go producer has no agent, so if its process is killed the last 40 ms of rows
+// A Go producer has no agent, so if its process is killed the last 45 ms of rows
 // can go, and its run stays as last published until the next open or simrec recover.
 package ingest
 

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -22,9 +23,11 @@ type server struct {
 	endpoint string
 }
 
+var listen = flag.String("listen", "tcp://127.0.0.1:*", "the recorder's endpoint; tcp uses keys")
+
 // serve returns once the recorder listens, and passes on what it logs of trouble.
 func serve(simrec, dir, runs string) (*server, error) {
-	s := &server{Cmd: exec.Command(simrec, "serve", "--dir", runs, "--listen", "tcp://127.0.0.1:*",
+	s := &server{Cmd: exec.Command(simrec, "serve", "--dir", runs, "--listen", strings.ReplaceAll(*listen, "NAME", runs),
 		"--key", "recorder.key", "--allow", "producer.pub", "--max-runs", "4096", "--log-json")}
 	// As a service is: in a session of its own, which the kernel schedules apart from the producers'.
 	s.Dir, s.SysProcAttr = dir, &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
