@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"cmp"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -9,16 +8,11 @@ import (
 	"simrec/internal/catalog"
 	"simrec/internal/journal"
 	"simrec/internal/wire"
-	"simrec/schema"
 )
 
 const (
 	// tick is how often a run looks at its clocks.
 	tick = 250 * time.Millisecond
-	// Unacknowledged frames stay in memory, so this many bytes start a sync, and four times as many wait for it.
-	unackedBytes = 8 << 20
-	// repairPause is the least time between two tries at a failed journal.
-	repairPause = 50 * time.Millisecond
 )
 
 // run serves the producers of one path, on a goroutine of its own, so that its
@@ -157,108 +151,6 @@ func (r *run) hasSessionOf(picks func(*catalog.Producer) bool) bool {
 		}
 	}
 	return false
-}
-
-func (r *run) keepSynced() {
-	j := r.store.journal
-	if r.syncing != nil && (j.End()-j.Acked() > 4*unackedBytes || j.Err() != nil) {
-		if r.endSync(<-r.synced); r.store == nil {
-			return
-		}
-	}
-	if r.syncing != nil {
-		return
-	}
-	if j.Err() != nil {
-		started := time.Now()
-		if started.Before(r.nextRepair) {
-			return
-		}
-		r.syncWanted = true
-		if j.Repair(); j.Err() != nil {
-			r.nextRepair = time.Now().Add(repairPause + min(4*time.Since(started), 2*time.Second))
-			r.checkLease()
-			return
-		}
-	}
-	interval := r.store.catalog.Config.Recording.SyncInterval
-	due := r.syncWanted || j.End()-j.Acked() > unackedBytes || interval > 0 && time.Since(r.lastSync) >= interval
-	if r.syncWanted = false; due && j.End() > j.Synced() {
-		r.beginSync()
-	}
-}
-
-func (r *run) beginSync() {
-	for _, s := range r.sessions {
-		s.syncing = s.producer.Position
-	}
-	sync := r.store.journal.BeginSync()
-	r.syncing, r.lastSync = sync, time.Now()
-	go func(started time.Time) {
-		err := sync.Run()
-		r.recorder.counters.syncs.Add(1)
-		r.recorder.counters.syncTime.Add(int64(time.Since(started)))
-		r.synced <- err
-	}(r.lastSync)
-}
-
-func (r *run) endSync(err error) {
-	sync := r.syncing
-	r.syncing = nil
-	if !r.checkLease() {
-		return
-	}
-	if r.store.journal.EndSync(sync, err); err != nil {
-		r.noteFault()
-		return
-	}
-	r.noteFault()
-	for id, s := range r.sessions {
-		advanced := s.syncing > s.durable
-		s.durable, s.acked = max(s.durable, s.syncing), max(s.acked, s.syncing)
-		switch {
-		case s.waiting == nil || s.waitFor > r.store.journal.Synced():
-			if advanced {
-				r.tell(s)
-			}
-		case s.producer.Left == "":
-			r.welcome(s, s.waiting)
-		case r.hasOpenSession(): // the last to close waits for the file
-			r.dismiss(id, nil)
-		}
-	}
-}
-
-// checkLease lets go of a run that another recorder has taken. Nothing is acknowledged after that.
-func (r *run) checkLease() bool {
-	err := r.store.lease.Check()
-	if schema.CodeOf(err) != schema.ErrBusy {
-		return true
-	}
-	r.log.Error("lost the run", "error", err)
-	r.store.abandon()
-	for _, s := range r.sessions {
-		s.waiting = nil // it asks again, and is told to say hello
-	}
-	r.leaveStore(describe(r.path, err))
-	return false
-}
-
-func (r *run) noteFault() {
-	fault := describe(r.path, cmp.Or(r.store.journal.Err(), r.store.publisher.failure()))
-	if (fault == nil) == (r.fault == nil) {
-		r.fault = fault
-		return
-	}
-	if r.fault = fault; fault != nil {
-		r.log.Error("cannot write", "error", fault)
-	} else {
-		r.log.Info("writing again")
-	}
-	r.failing.Store(fault != nil)
-	for _, s := range r.sessions {
-		r.tell(s)
-	}
 }
 
 func (r *run) checkClocks() {

@@ -41,7 +41,8 @@ def test_mpi_ranks_stop_together(build_fortran, simrec, root):
     endless = (root / "examples/mpi.f90").read_text().replace("max_steps = 20000", "max_steps = 2000000000")
     program = build_fortran(endless, "-Wall", "-Werror", compiler="mpifort")
     Path("stop.toml").write_text('[stop]\nrules = ["residuals/temperature < 0.1"]\n')
-    simrec("run", "--", "mpirun", "--oversubscribe", "-np", 3, program, env=MPI | {"SIMREC_CONFIG": "stop.toml"})
+    mpirun = ["mpirun", "--oversubscribe", "-np", 3, program]
+    simrec("run", "--listen", "", "--", *mpirun, env=MPI | {"SIMREC_CONFIG": "stop.toml"})
     with h5py.File("rod.h5") as file:
         steps = len(file["residuals/step"])
         assert [len(file[f"probes/rank{rank}/step"]) for rank in range(3)] == [steps] * 3
