@@ -120,8 +120,11 @@ func (f *frame) define(id uint32, definition schema.Stream) {
 // noteOtherUnits warns that values in a new unit will follow those in the old.
 func (f *frame) noteOtherUnits(definition schema.Stream) {
 	known := f.catalog.Stream(definition.Name)
+	if known == nil {
+		return
+	}
 	placed, err := f.catalog.Config.Place(definition)
-	for j := 0; known != nil && err == nil && j < len(placed.Channels); j++ {
+	for j := 0; err == nil && j < len(placed.Channels); j++ {
 		unit := placed.Channels[j].Unit
 		if i, ok := known.Column(definition.Channels[j].Name); ok && unit != "" && known.Channels[i].Unit != "" && unit != known.Channels[i].Unit {
 			f.note(schema.EventFault, "%s is in %s, but is given in %s from here on", known.ChannelName(i), known.Channels[i].Unit, unit)

@@ -85,7 +85,7 @@ func (r *run) load(job string, config *schema.Config) (err error) {
 		r.log.Error("damaged journal", "error", damage)
 	}
 	r.failure = nil
-	if r.store.catalog == nil || !r.store.isRunning() {
+	if !r.store.isRunning() {
 		return nil
 	}
 	if err := r.store.run(); err != nil {

@@ -64,11 +64,11 @@ func (r *run) endSync(err error) {
 	if !r.checkLease() {
 		return
 	}
-	if r.store.journal.EndSync(sync, err); err != nil {
-		r.noteFault()
+	r.store.journal.EndSync(sync, err)
+	r.noteFault()
+	if err != nil {
 		return
 	}
-	r.noteFault()
 	for id, s := range r.sessions {
 		advanced := s.syncing > s.durable
 		s.durable, s.acked = max(s.durable, s.syncing), max(s.acked, s.syncing)
