@@ -15,10 +15,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/prometheus/procfs"
 
 	"simrec/ingest"
 )
@@ -119,13 +120,15 @@ func follow(binary, path string, rows, from int, then func(*rowReader) error) (p
 		return 0, err
 	}
 	// A child's rusage would count this program's memory at the fork.
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid))
-	peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)
-	if peak == nil {
+	process, err := procfs.NewProc(command.Process.Pid)
+	if err != nil {
+		return 0, err
+	}
+	status, err := process.NewStatus()
+	if status.VmHWM == 0 {
 		return 0, errors.Join(errors.New("no peak memory in /proc"), err)
 	}
-	kiB, err := strconv.ParseFloat(string(peak[1]), 64)
-	return kiB / 1024, err
+	return float64(status.VmHWM) / (1 << 20), err
 }
 
 // probe appends rows at random moments and returns their delays, sorted.
