@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"simrec/internal/catalog"
@@ -48,6 +47,9 @@ type snapshot struct {
 func Open(path string) (*Reader, error) {
 	r := &Reader{path: path}
 	if _, err := r.Refresh(); err != nil {
+		if r.snapshot != nil {
+			r.file.Close()
+		}
 		return nil, err
 	}
 	return r, nil
@@ -91,13 +93,13 @@ func (r *Reader) refreshFully() (reset bool, err error) {
 		r.remote = watchRemote(path)
 	}
 	// Ask before reading, or a recorder that finishes during this call would look crashed.
-	r.findOwner(path)
+	ownerErr := r.findOwner(path)
 	if r.snapshot != nil && !r.stale && r.isPublished(path) {
 		cuts := r.catalog.Cuts
 		err = r.follow()
 		reset = r.catalog.Cuts != cuts
 		if err == nil && r.isPublished(path) {
-			return reset, nil
+			return reset, r.ifRunning(ownerErr)
 		}
 	}
 	if info, err := os.Stat(path); err == nil && r.snapshot != nil && os.SameFile(info, r.file.Identity) && !r.isPublished(path) {
@@ -114,22 +116,34 @@ func (r *Reader) refreshFully() (reset bool, err error) {
 		r.file.Close()
 	}
 	r.snapshot, r.stale, r.overwritten = next, false, false
-	if !r.alive {
-		r.findOwner(path)
+	if ownerErr == nil && !r.alive {
+		ownerErr = r.findOwner(path)
 	}
-	return reset, nil
+	return reset, r.ifRunning(ownerErr)
 }
 
-func (r *Reader) findOwner(path string) {
-	r.owner = owner.Holding(journal.Dir(path))
+// ifRunning drops an error about the owner of a run that has ended, since its state is in the file.
+func (r *Reader) ifRunning(ownerErr error) error {
+	if r.catalog.State != schema.Running {
+		return nil
+	}
+	return ownerErr
+}
+
+// findOwner keeps what was known of the owner if it cannot look.
+func (r *Reader) findOwner(path string) error {
+	holder, err := owner.Holding(journal.Dir(path))
 	r.noteOutage()
-	r.alive = r.owner != nil && !r.owner.IsSilent(r.outageEnd)
+	if err != nil {
+		r.remote.forget()
+		return err
+	}
+	r.owner, r.alive = holder, holder != nil && !holder.IsSilent(r.outageEnd)
+	return nil
 }
 
 func (r *Reader) explainAbsence(err error) error {
-	if r.remote != nil {
-		r.remote.looked = time.Time{} // so that the next look is a full one too
-	}
+	r.remote.forget()
 	err = &fs.PathError{Op: "open", Path: r.path, Err: errors.Unwrap(err)}
 	if errors.Is(err, fs.ErrNotExist) && len(journal.ListPublished(r.path)) > 0 {
 		return fmt.Errorf("%w, but its journal has a copy: simrec recover restores it", err)
@@ -211,8 +225,7 @@ func (snap *snapshot) scan() (err error) {
 }
 
 func isMoved(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESTALE) ||
-		errors.Is(err, journal.ErrForeign) || errors.Is(err, ErrStale)
+	return disk.IsGone(err) || errors.Is(err, journal.ErrForeign) || errors.Is(err, ErrStale)
 }
 
 // extends reports whether old is a prefix of next. A run can shrink without a

@@ -21,7 +21,8 @@ import (
 // deleted. The working file went with it but is still open, so its rows are published first.
 func (s *store) abandonLost(ctx context.Context) {
 	copied := s.path + ".rescued-" + rand.Text()[:8]
-	isRescued := s.publisher != nil && s.isUntouched() && owner.Living(journal.Dir(s.path)) == nil && s.publisher.Rescue(copied) == nil
+	isTaken, _ := owner.IsHeld(journal.Dir(s.path)) // in doubt make the copy: Acquire decides whether it is used
+	isRescued := s.publisher != nil && s.isUntouched() && !isTaken && s.publisher.Rescue(copied) == nil
 	s.abandon()
 	if !isRescued {
 		return

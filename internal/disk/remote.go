@@ -1,6 +1,8 @@
 package disk
 
 import (
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"sync"
 
@@ -32,6 +34,10 @@ func IsRemote(path string) bool {
 	remoteDevices.Store(info.Dev, remote)
 	return remote
 }
+
+// IsGone reports whether err means that a file is not there. That includes a stale handle,
+// which is how NFS shows what another host has just removed.
+func IsGone(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ESTALE) }
 
 // Stamp changes whenever a file is written or a folder's names change. It is zero for what does not exist.
 type Stamp struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -115,24 +116,32 @@ func current(dir string) (*Holder, error) {
 	}
 	defer func() { _ = file.Close() }()
 	info, err := file.Stat()
-	if err == nil && json.NewDecoder(file).Decode(h) == nil {
+	if err != nil {
+		return h, ignoreAbsent(err)
+	}
+	description, err := io.ReadAll(file)
+	if err == nil && json.Unmarshal(description, h) == nil { // a power cut can leave it empty
 		h.beat = info.ModTime()
 	}
 	return h, ignoreAbsent(err)
 }
 
 // Holding returns the recorder that holds the run whose journal is in dir, or nil if there is none or it is known to have ended.
-func Holding(dir string) *Holder {
+// After an error nothing is known, so the run must not be called crashed.
+func Holding(dir string) (*Holder, error) {
 	h, err := current(dir)
-	if err != nil || h == nil {
-		return nil
+	if err != nil {
+		return nil, fmt.Errorf("cannot tell whether the run is being recorded: %w", err)
+	}
+	if h == nil {
+		return nil, nil
 	}
 	ended, known := h.askKernel()
 	if ended {
-		return nil
+		return nil, nil
 	}
 	h.isKnownAlive = known
-	return h
+	return h, nil
 }
 
 // IsSilent reports whether a holder counts as dead by its heartbeat. Silence before from is not held against it.
@@ -140,15 +149,13 @@ func (h *Holder) IsSilent(from time.Time) bool {
 	return !h.isKnownAlive && min(time.Since(h.beat), time.Since(from)) > h.Timeout
 }
 
-// Living is Holding, but also nil for a holder that is silent.
-func Living(dir string) *Holder {
-	if h := Holding(dir); h != nil && !h.IsSilent(time.Time{}) {
-		return h
-	}
-	return nil
+// IsHeld reports whether Holding finds a recorder that is not silent.
+func IsHeld(dir string) (bool, error) {
+	h, err := Holding(dir)
+	return h != nil && !h.IsSilent(time.Time{}), err
 }
 
-// IsStillAlive needs no request to a file server. It errs towards false: ask Living then.
+// IsStillAlive needs no request to a file server. It errs towards false: ask Holding then.
 func (h *Holder) IsStillAlive() bool {
 	return time.Since(h.beat) <= h.Timeout && (!h.isNeighbour() || !process.HasEnded(h.PID))
 }

@@ -167,7 +167,7 @@ func tryAcquire(dir string, claim Claim) (lease *Lease, now time.Time, err error
 	}
 	if err != nil {
 		// The last owner may just have removed the journal's folder, or our draft in it.
-		if errors.Is(err, syscall.ENOTEMPTY) || errors.Is(err, fs.ErrExist) || isGone(err) {
+		if errors.Is(err, syscall.ENOTEMPTY) || errors.Is(err, fs.ErrExist) || disk.IsGone(err) {
 			err = nil
 		}
 		return nil, now, err
@@ -232,7 +232,7 @@ func (l *Lease) beat(ctx context.Context, every time.Duration) {
 // Check returns ErrBusy once the run has been taken over.
 func (l *Lease) Check() error {
 	file, err := os.Open(filepath.Join(l.Private, holderFile)) // unlike stat, open asks an NFS server
-	if isGone(err) {
+	if disk.IsGone(err) {
 		return schema.ErrBusy.Errorf("another recorder has taken the run over, or %s was removed", l.dir)
 	}
 	if err != nil {
@@ -270,11 +270,8 @@ func (l *Lease) giveUp() {
 	_ = evict(l.Private)
 }
 
-// isGone includes a stale handle, which is how NFS shows what another host has just removed.
-func isGone(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESTALE) }
-
 func ignoreAbsent(err error) error {
-	if isGone(err) {
+	if disk.IsGone(err) {
 		return nil
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -46,8 +47,26 @@ func TestALivingOwnerOnAnotherHostIsOnlyDisplacedByForce(t *testing.T) {
 		t.Errorf("the old owner has %v, the new %v", old.Check(), next.Check())
 	}
 	next.Release()
-	if Living(dir) != nil {
-		t.Error("alive after release")
+	if isHeld, err := IsHeld(dir); isHeld || err != nil {
+		t.Errorf("after release: held %v, %v", isHeld, err)
+	}
+}
+
+func TestAnOwnerThatCannotBeReadIsNotTakenForDead(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(t.TempDir(), "journal")
+	old := acquire(t, dir, Claim{Timeout: time.Hour})
+	defer old.Release()
+	// A folder in the description's place opens, and then fails to read, as a file does after an I/O error.
+	description := filepath.Join(old.Private, holderFile)
+	if err := errors.Join(os.Remove(description), os.Mkdir(description, 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := IsHeld(dir); !errors.Is(err, syscall.EISDIR) {
+		t.Errorf("IsHeld: %v", err)
+	}
+	if _, err := Acquire(t.Context(), dir, Claim{Timeout: time.Hour}); !errors.Is(err, syscall.EISDIR) {
+		t.Errorf("Acquire: %v", err)
 	}
 }
 

@@ -125,7 +125,10 @@ func (s *snapshot) checkOutput() error {
 func (s *snapshot) attempt(ctx context.Context) error {
 	_ = os.Remove(s.draft)
 	// Ask before reading, or a recorder that finishes meanwhile would look crashed.
-	alive := owner.Living(journal.Dir(s.path)) != nil
+	alive, err := owner.IsHeld(journal.Dir(s.path))
+	if err != nil {
+		return err
+	}
 	base, err := runfile.Open(s.path)
 	if errors.Is(err, syscall.ESTALE) {
 		return errMoved

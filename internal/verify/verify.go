@@ -46,7 +46,10 @@ func Run(path string) (Report, error) {
 		report.Values += int64(s.Width()) * s.Rows
 	}
 	report.Events = c.Events
-	if path, err = filepath.EvalSymlinks(path); err != nil || owner.Living(journal.Dir(path)) != nil {
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return report, err
+	}
+	if isHeld, err := owner.IsHeld(journal.Dir(path)); isHeld || err != nil {
 		return report, err
 	}
 	report.Crashed = c.State == schema.Running

@@ -151,7 +151,11 @@ func (s *summary) equal(other *summary) bool {
 
 func hasRecorder(path string) bool {
 	path, err := filepath.EvalSymlinks(path)
-	return err == nil && owner.Living(journal.Dir(path)) != nil
+	if err != nil {
+		return false
+	}
+	isHeld, _ := owner.IsHeld(journal.Dir(path)) // reading the run reports the error
+	return isHeld
 }
 
 // isGone is false for a link whose run is missing.
