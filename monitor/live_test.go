@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"syscall"
 	"testing"
 	"time"
 
@@ -146,40 +145,5 @@ func TestEveryLiveReadIsAPrefixOrFollowsAReset(t *testing.T) {
 	}
 	if err := f.reader.Close(); err != nil {
 		t.Error(err)
-	}
-}
-
-func TestARunWhoseOwnerCannotBeReadIsNotCalledCrashed(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "run.h5")
-	run, err := ingest.Open(path, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = run.Close() }()
-	if err = errors.Join(run.Put("x", 1), run.Sync()); err != nil {
-		t.Fatal(err)
-	}
-	reader, err := monitor.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = reader.Close() }()
-
-	// Readers take the first name in the folder for the owner. A link to itself fails to open even for root.
-	loop := filepath.Join(path+".journal", "owner", "0")
-	if err := os.Symlink("0", loop); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := reader.Refresh(); !errors.Is(err, syscall.ELOOP) || !reader.Info().Alive {
-		t.Errorf("Refresh: %v, alive %v", err, reader.Info().Alive)
-	}
-	if _, err := monitor.Open(path); !errors.Is(err, syscall.ELOOP) {
-		t.Errorf("Open: %v", err)
-	}
-	if err := os.Remove(loop); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := reader.Refresh(); err != nil || !reader.Info().Alive {
-		t.Errorf("once it can be read: %v, alive %v", err, reader.Info().Alive)
 	}
 }

@@ -24,7 +24,7 @@ type Reader struct {
 	path string
 	*snapshot
 	alive                 bool
-	owner                 *owner.Holder // if alive
+	owner                 *owner.Holder // if alive, unless it could not be read
 	remote                *remoteWatch  // nil on a local disk
 	lastAnswer, outageEnd time.Time     // of the file server
 	paced                 bool          // Refresh does nothing within RemotePause of the last
@@ -116,7 +116,7 @@ func (r *Reader) refreshFully() (reset bool, err error) {
 		r.file.Close()
 	}
 	r.snapshot, r.stale, r.overwritten = next, false, false
-	if ownerErr == nil && !r.alive {
+	if !r.alive {
 		ownerErr = r.findOwner(path)
 	}
 	return reset, r.ifRunning(ownerErr)
@@ -130,20 +130,18 @@ func (r *Reader) ifRunning(ownerErr error) error {
 	return ownerErr
 }
 
-// findOwner keeps what was known of the owner if it cannot look.
-func (r *Reader) findOwner(path string) error {
-	holder, err := owner.Holding(journal.Dir(path))
+// findOwner counts an owner that it cannot read as alive, because a crash is reported only when it is known.
+func (r *Reader) findOwner(path string) (err error) {
+	r.owner, err = owner.Holding(journal.Dir(path))
 	r.noteOutage()
-	if err != nil {
-		r.remote.forget()
-		return err
-	}
-	r.owner, r.alive = holder, holder != nil && !holder.IsSilent(r.outageEnd)
-	return nil
+	r.alive = err != nil || r.owner != nil && !r.owner.IsSilent(r.outageEnd)
+	return err
 }
 
 func (r *Reader) explainAbsence(err error) error {
-	r.remote.forget()
+	if r.remote != nil {
+		r.remote.looked = time.Time{} // so that the next look is a full one too
+	}
 	err = &fs.PathError{Op: "open", Path: r.path, Err: errors.Unwrap(err)}
 	if errors.Is(err, fs.ErrNotExist) && len(journal.ListPublished(r.path)) > 0 {
 		return fmt.Errorf("%w, but its journal has a copy: simrec recover restores it", err)

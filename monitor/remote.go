@@ -43,13 +43,6 @@ func watchRemote(path string) *remoteWatch {
 	return &remoteWatch{path, disk.Revalidate(filepath.Dir(path)), disk.Revalidate(journal.Dir(path)), now, now}
 }
 
-// forget makes the next look a full one too, after one that failed. On a local disk w is nil.
-func (w *remoteWatch) forget() {
-	if w != nil {
-		w.looked = time.Time{}
-	}
-}
-
 // refreshCheaply reports whether it has done all that Refresh must.
 func (r *Reader) refreshCheaply() bool {
 	w := r.remote
@@ -60,7 +53,7 @@ func (r *Reader) refreshCheaply() bool {
 		return true
 	}
 	w.asked = time.Now()
-	if time.Since(w.looked) > fullLookEvery || r.alive && !r.owner.IsStillAlive() {
+	if time.Since(w.looked) > fullLookEvery || r.alive && (r.owner == nil || !r.owner.IsStillAlive()) {
 		return false
 	}
 	segments := r.journal.Segments()

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -109,7 +110,9 @@ func current(dir string) (*Holder, error) {
 	if len(entries) == 0 {
 		return nil, ignoreAbsent(err)
 	}
-	h := &Holder{dir: filepath.Join(dir, ownerFolder, entries[0].Name())}
+	// A file browser may have left a file here. If that is all there is, it is in a new owner's way, and the error names it.
+	private := entries[max(0, slices.IndexFunc(entries, os.DirEntry.IsDir))]
+	h := &Holder{dir: filepath.Join(dir, ownerFolder, private.Name())}
 	file, err := os.Open(filepath.Join(h.dir, holderFile))
 	if err != nil {
 		return h, ignoreAbsent(err)

@@ -125,10 +125,7 @@ func (s *snapshot) checkOutput() error {
 func (s *snapshot) attempt(ctx context.Context) error {
 	_ = os.Remove(s.draft)
 	// Ask before reading, or a recorder that finishes meanwhile would look crashed.
-	alive, err := owner.IsHeld(journal.Dir(s.path))
-	if err != nil {
-		return err
-	}
+	alive, ownerErr := owner.IsHeld(journal.Dir(s.path))
 	base, err := runfile.Open(s.path)
 	if errors.Is(err, syscall.ESTALE) {
 		return errMoved
@@ -137,6 +134,9 @@ func (s *snapshot) attempt(ctx context.Context) error {
 	}
 	defer base.Close()
 	c := base.Catalog
+	if ownerErr != nil && c.State == schema.Running {
+		return ownerErr
+	}
 	s.mode = base.Identity.Mode()
 	file, err := Rebuild(s.draft, base)
 	if err != nil {

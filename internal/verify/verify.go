@@ -49,7 +49,7 @@ func Run(path string) (Report, error) {
 	if path, err = filepath.EvalSymlinks(path); err != nil {
 		return report, err
 	}
-	if isHeld, err := owner.IsHeld(journal.Dir(path)); isHeld || err != nil {
+	if isHeld, err := owner.IsHeld(journal.Dir(path)); isHeld || err != nil && c.State == schema.Running {
 		return report, err
 	}
 	report.Crashed = c.State == schema.Running

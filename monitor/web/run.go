@@ -94,7 +94,7 @@ func (r *run) update() {
 	}
 	stamp := stampOf(r.charts.Path) + stampOf(journal.Dir(r.charts.Path))
 	r.checked = time.Now()
-	mayMend := old.State == unreadable && !old.notARun || old.crashed && hasRecorder(r.charts.Path)
+	mayMend := old.State == unreadable && !old.notARun || old.crashed && mayHaveRecorder(r.charts.Path)
 	if old.ended && stamp == old.stamp && !mayMend {
 		return
 	}
@@ -149,13 +149,13 @@ func (s *summary) equal(other *summary) bool {
 	return errA == nil && errB == nil && bytes.Equal(a, b) && s.stamp == other.stamp && s.notARun == other.notARun
 }
 
-func hasRecorder(path string) bool {
+func mayHaveRecorder(path string) bool {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return false
 	}
-	isHeld, _ := owner.IsHeld(journal.Dir(path)) // reading the run reports the error
-	return isHeld
+	isHeld, err := owner.IsHeld(journal.Dir(path))
+	return isHeld || err != nil
 }
 
 // isGone is false for a link whose run is missing.

@@ -112,6 +112,21 @@ def test_neither_recovering_nor_resuming_a_snapshot_touches_the_run(simrec, cras
     assert column("s/step") == list(range(300))
 
 
+def test_an_owner_that_cannot_be_read_matters_only_until_the_run_has_ended(simrec, crashed):
+    unreadable = Path("run.h5.journal/owner/0/holder.json")  # a folder here fails to read even for root
+    commands = [("snapshot", "run.h5", "now.h5"), ("verify", "run.h5"), ("status", "run.h5")]
+    unreadable.mkdir(parents=True)
+    for command in commands:
+        result = simrec(*command, check=False)
+        assert result.returncode == 1 and "cannot tell whether the run is being recorded" in result.stderr
+    shutil.rmtree(unreadable.parent)
+    simrec("recover", "run.h5")
+    unreadable.mkdir(parents=True)
+    for command in commands:
+        simrec(*command)
+    assert column("s/step", "now.h5") == list(range(300))
+
+
 def test_what_it_will_not_write_over(simrec, crashed):
     with record("done.h5") as done:
         done.put("x", 1)
